@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Prints the path of a program that the tests need, installing it first if necessary.
+#
+#   hack/tool.sh kube-apiserver|etcd|kubectl|helm|kustomize|golangci-lint|actionlint
+#
+# The control plane comes from KUBEBUILDER_ASSETS, else from conda-forge where micromamba exists,
+# else from setup-envtest. The others come from conda-forge, else from `go install`.
+# Everything is kept under RAYGATE_TOOLS, by default in the user's cache folder.
+set -euo pipefail
+
+readonly name=${1:?usage: hack/tool.sh NAME}
+readonly root=${RAYGATE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/raygate}
+readonly kubernetes=1.34.3
+
+case $name in
+  kube-apiserver | etcd | kubectl)
+    if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
+      [[ -x $KUBEBUILDER_ASSETS/$name ]] || { echo "no $name in KUBEBUILDER_ASSETS ($KUBEBUILDER_ASSETS)" >&2; exit 1; }
+      echo "$KUBEBUILDER_ASSETS/$name"
+      exit
+    fi
+    dir=kubernetes-$kubernetes module=''
+    packages=("kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" etcd)
+    ;;
+  helm) dir=helm-4.2.0 packages=(kubernetes-helm=4.2.0) module=helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
+  kustomize) dir=kustomize-5.8.1 packages=(kustomize=5.8.1) module=sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 ;;
+  actionlint) dir=actionlint-1.7.12 packages=(actionlint=1.7.12) module=github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 ;;
+  golangci-lint)
+    dir=golangci-lint-2.12.2 packages=(golangci-lint=2.12.2)
+    module=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+    ;;
+  *) echo "unknown tool: $name" >&2; exit 2 ;;
+esac
+readonly prefix=$root/$dir
+
+install() {
+  rm -rf "$prefix"
+  if command -v micromamba >/dev/null; then
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
+  elif [[ -n $module ]]; then
+    GOBIN=$prefix/bin go install "$module"
+  else
+    local assets
+    assets=$(go run sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 use "${kubernetes%.*}.x" --bin-dir "$prefix" -p path)
+    ln -s "$assets" "$prefix/bin"
+  fi
+  touch "$prefix/.installed"
+}
+
+if [[ ! -e $prefix/.installed ]]; then
+  mkdir -p "$root"
+  # Test packages run in parallel, and may all ask for the same tool.
+  exec 9>"$prefix.lock"
+  if command -v flock >/dev/null; then flock 9; fi
+  [[ -e $prefix/.installed ]] || install >&2
+fi
+echo "$prefix/bin/$name"

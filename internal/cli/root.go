@@ -1,0 +1,42 @@
+// Package cli holds raygate's subcommands: their flags, streams and exit codes.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFindings  = 1
+	exitCannotRun = 2
+)
+
+// errFindings ends a command that has already printed the findings that fail the run.
+var errFindings = errors.New("findings fail the run")
+
+// Run runs the command line and returns its exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "raygate",
+		Short:         "Fill in and check KubeRay objects, as an admission webhook or on files",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(newServeCommand(), newRulesCommand(), newExplainCommand(), newPolicyCommand())
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.Execute(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return exitFindings
+	default:
+		fmt.Fprintln(stderr, "raygate:", err)
+		return exitCannotRun
+	}
+}
