@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 )
@@ -8,6 +9,19 @@ import (
 // Path names a field as Kubernetes does: spec.workerGroupSpecs[0].replicas, or
 // metadata.labels[kueue.x-k8s.io/queue-name] for a key that is not a plain word. The empty Path is the object.
 type Path string
+
+// PathOf joins the tokens of a JSON Pointer, taking numbers to be list indexes.
+func PathOf(tokens iter.Seq[string]) Path {
+	var path Path
+	for token := range tokens {
+		if i, err := strconv.Atoi(token); err == nil && i >= 0 {
+			path = path.Index(i)
+		} else {
+			path = path.Key(token)
+		}
+	}
+	return path
+}
 
 // Child appends field names that are known to be plain words, such as "template.spec".
 func (p Path) Child(names string) Path {

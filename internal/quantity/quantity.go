@@ -1,0 +1,57 @@
+// Package quantity parses Kubernetes quantities in bounded time, and adds them up without overflow.
+package quantity
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	json "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Kubernetes computes with every digit of a quantity such as 1e999999999, which takes minutes.
+const (
+	maxLength   = 100
+	maxExponent = 100
+)
+
+// ErrRange refuses a quantity that is too long or has too large an exponent.
+var ErrRange = errors.New("a quantity may have at most 100 characters and an exponent within ±100")
+
+// Parse is resource.ParseQuantity, except that it returns ErrRange for a quantity that would be slow.
+func Parse(text string) (resource.Quantity, error) {
+	if len(text) > maxLength {
+		return resource.Quantity{}, ErrRange
+	}
+	if i := strings.LastIndexAny(text, "eE"); i >= 0 {
+		// Atoi gives 0 for the suffixes E and Ei, and the largest int on overflow.
+		if exponent, _ := strconv.Atoi(text[i+1:]); exponent > maxExponent || exponent < -maxExponent {
+			return resource.Quantity{}, ErrRange
+		}
+	}
+	return resource.ParseQuantity(text)
+}
+
+// JSON is the decoding option that reads every quantity through Parse.
+var JSON = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder, q *resource.Quantity) error {
+	token, err := d.ReadToken()
+	if err != nil || token.Kind() == 'n' {
+		return err
+	}
+	*q, err = Parse(strings.TrimSpace(token.String()))
+	return err
+}))
+
+// Add adds each resource of list, multiplied by times, to total.
+func Add(total, list corev1.ResourceList, times int64) {
+	for name, amount := range list {
+		amount = amount.DeepCopy()
+		amount.Mul(times)
+		sum := total[name].DeepCopy()
+		sum.Add(amount)
+		total[name] = sum
+	}
+}

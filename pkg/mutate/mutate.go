@@ -1,0 +1,133 @@
+// Package mutate fills in what Kueue and KubeRay need, as small JSON patches. It never overwrites a value
+// that the user set, except `suspend` under a queue.
+package mutate
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/inventory"
+	"raygate.io/raygate/pkg/kueue"
+	"raygate.io/raygate/pkg/policy"
+	"raygate.io/raygate/pkg/workload"
+)
+
+// KeepClusterAnnotation, set to "true", stands for shutdownAfterJobFinishes: false, which Go clients cannot send.
+const KeepClusterAnnotation = "raygate.io/keep-cluster"
+
+// The mutations, named as under `defaults` in the policy.
+const (
+	Queue     = "queue"
+	Suspend   = "suspend"
+	Shutdown  = "shutdownAfterJobFinishes"
+	Submitter = "submitter"
+)
+
+// Change sets one field, whose parent exists.
+type Change struct {
+	Mutation string
+	Field    finding.Path
+	Value    any
+	// Message tells the user what was set and why.
+	Message string
+}
+
+// Operation is one step of a JSON Patch (RFC 6902).
+type Operation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
+}
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+// Patch returns the changes as a JSON Patch.
+func Patch(changes []Change) []Operation {
+	patch := make([]Operation, len(changes))
+	for i, change := range changes {
+		var pointer strings.Builder
+		for _, step := range change.Field.Steps() {
+			if step.Index >= 0 {
+				step.Key = strconv.Itoa(step.Index)
+			}
+			pointer.WriteString("/" + pointerEscaper.Replace(step.Key))
+		}
+		patch[i] = Operation{"add", pointer.String(), change.Value}
+	}
+	return patch
+}
+
+// Apply returns the changes for a new object, and makes them in the view too, so that nothing is decoded twice.
+// The policy is the one for the object's namespace.
+//
+// A RayCronJob is not changed, but its jobs will be. Its view gets their queue and submitter, so that it is
+// judged as they will be.
+func Apply(w *workload.Workload, p *policy.Policy, store *inventory.Store) []Change {
+	if w.Kind == workload.RayService || w.ChildCluster() {
+		return nil
+	}
+	m := &mutator{Workload: w, policy: p, store: store}
+	if w.OwnsCluster() && !store.KueueAbsent() {
+		m.queue()
+		m.suspend()
+	}
+	if w.Job != nil {
+		m.shutdown()
+		m.submitter()
+	}
+	if w.Cron != nil {
+		return nil
+	}
+	return m.changes
+}
+
+type mutator struct {
+	*workload.Workload
+	policy  *policy.Policy
+	store   *inventory.Store
+	changes []Change
+}
+
+func (m *mutator) set(mutation string, field finding.Path, value any, format string, args ...any) {
+	m.changes = append(m.changes, Change{mutation, field, value, fmt.Sprintf(format, args...)})
+}
+
+func (m *mutator) queued() bool {
+	return m.Passed.Labels[kueue.QueueLabel] != "" && !m.store.KueueAbsent()
+}
+
+func (m *mutator) suspend() {
+	switch {
+	case !m.policy.Defaults.Suspend || !m.queued() || m.Cron != nil:
+		return
+	case m.Job != nil && !m.Job.Suspend:
+		m.Job.Suspend = true
+	case m.Job == nil && !ptr.Deref(m.Cluster.Suspend, false):
+		m.Cluster.Suspend = new(true)
+	default:
+		return
+	}
+	m.set(Suspend, "spec.suspend", true, "set spec.suspend to true: Kueue resumes the %s once it has quota", m.Kind)
+}
+
+func (m *mutator) shutdown() {
+	job := m.Job
+	// The RayCronJob controller cannot pass `false` on, so there an absent key may be a choice, and a written one is lost.
+	scheduled := m.Cron != nil || m.Controller() == workload.RayCronJob
+	switch {
+	case !m.policy.Defaults.Shutdown, !m.OwnsCluster(), job.DeletionStrategy != nil:
+	case job.ShutdownWritten && m.Cron == nil:
+	case scheduled && !m.queued():
+	case strings.EqualFold(m.Passed.Annotations[KeepClusterAnnotation], "true"):
+	case m.Cron != nil:
+		job.ShutsDown = true
+	default:
+		job.ShutsDown, job.ShutdownWritten, job.ShutdownAfterJobFinishes = true, true, true
+		m.set(Shutdown, "spec.shutdownAfterJobFinishes", true,
+			"set spec.shutdownAfterJobFinishes to true: the cluster is deleted when the job ends")
+	}
+}
