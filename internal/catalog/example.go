@@ -1,0 +1,137 @@
+// Package catalog holds every rule's examples, and makes the rule reference out of them.
+//
+// A file under examples/ is a list of entries. Each is a valid object from bases.yaml plus one change:
+//
+//   - rule: pod-request-above-limit
+//     kind: RayJob     # the base; RayCluster if left out
+//     both: {}         # changes that both objects get
+//     bad:  {workerRay.resources.requests.cpu: "2"}
+//     good: {workerRay.resources.requests.cpu: 500m}
+//
+// A change is a field path and its new value; null removes the field, and an index one past the end of a list
+// adds an item. A path may start with one of these short names: job, cluster, head, worker (the first group),
+// headPod, workerPod (their pod specs), headRay, workerRay (their Ray containers). The other keys are the fields
+// of Example.
+//
+// The bad object must draw the rule and nothing else, and the good one nothing at all. A rule's first entry
+// is its documentation; any others are further test cases.
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/workload"
+)
+
+// Namespace is the namespace of every example's objects.
+const Namespace = "ml"
+
+// Example is a pair of objects that differ in one fault.
+type Example struct {
+	Rule string `yaml:"rule"`
+	Kind string `yaml:"kind"`
+
+	Both yaml.Node `yaml:"both"`
+	Bad  yaml.Node `yaml:"bad"`
+	Good yaml.Node `yaml:"good"`
+	// Append is text to put at the end of the bad object, for faults that a change cannot express.
+	Append string `yaml:"append"`
+
+	// Policy holds the keys of a policy file.
+	Policy yaml.Node `yaml:"policy"`
+	// NoMutate marks a fault that a mutation would repair.
+	NoMutate bool `yaml:"noMutate"`
+	// Context lists the objects that stand in for the cluster. BadContext replaces it for the bad object.
+	Context    []yaml.Node `yaml:"context"`
+	BadContext []yaml.Node `yaml:"badContext"`
+	// WithoutKueue marks a finding that only the webhook, in a cluster without Kueue, can give.
+	WithoutKueue bool `yaml:"withoutKueue"`
+
+	// Severity is that of the bad object's finding, where it is not the rule's default.
+	Severity finding.Severity `yaml:"severity"`
+	// Says is a part of the bad object's finding: of its field, message or fix.
+	Says string `yaml:"says"`
+	// Also lists other rules that the bad object rightly draws.
+	Also []string `yaml:"also"`
+}
+
+//go:embed bases.yaml examples/*.yaml
+var files embed.FS
+
+// Examples returns all examples, in the order of their files.
+var Examples = sync.OnceValue(func() []Example {
+	var all []Example
+	names, _ := fs.Glob(files, "examples/*.yaml")
+	for _, name := range names {
+		var examples []Example
+		mustRead(name, &examples)
+		for _, example := range examples {
+			example.Kind = cmp.Or(example.Kind, workload.RayCluster)
+			all = append(all, example)
+		}
+	}
+	return all
+})
+
+// mustRead panics, since the files are part of the binary and the tests read them all.
+func mustRead(name string, into any) {
+	data, err := files.ReadFile(name)
+	if err == nil {
+		decoder := yaml.NewDecoder(bytes.NewReader(data))
+		decoder.KnownFields(true)
+		err = decoder.Decode(into)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("%s: %v", name, err))
+	}
+}
+
+// Object returns the bad or the good object as a manifest.
+func (e Example) Object(bad bool) string {
+	var bases map[string]yaml.Node
+	mustRead("bases.yaml", &bases)
+	base := bases[e.Kind]
+	text := render(e.apply(expand(&base), bad, false))
+	if bad {
+		text += e.Append
+	}
+	return text
+}
+
+// StandIns returns the manifests of the objects that stand in for the cluster.
+func (e Example) StandIns(bad bool) []string {
+	nodes := e.Context
+	if bad && e.BadContext != nil {
+		nodes = e.BadContext
+	}
+	manifests := make([]string, len(nodes))
+	for i := range nodes {
+		manifests[i] = render(expand(&nodes[i]))
+	}
+	return manifests
+}
+
+// Input returns the object followed by its stand-ins, as one file.
+func (e Example) Input(bad bool) string {
+	text := e.Object(bad)
+	for _, manifest := range e.StandIns(bad) {
+		text += "---\n" + manifest
+	}
+	return text
+}
+
+// PolicyFile returns the example's policy file, or "" for the built-in policy.
+func (e Example) PolicyFile() string {
+	if e.Policy.IsZero() {
+		return ""
+	}
+	return "apiVersion: raygate.io/v1\nkind: Policy\n" + render(expand(&e.Policy))
+}
