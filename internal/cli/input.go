@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"raygate.io/raygate/internal/lint"
+	"raygate.io/raygate/internal/manifest"
+	"raygate.io/raygate/internal/schema"
+	"raygate.io/raygate/pkg/engine"
+	"raygate.io/raygate/pkg/inventory"
+	"raygate.io/raygate/pkg/policy"
+)
+
+// defaultPolicyFile is read from the working directory when no policy is named.
+const defaultPolicyFile = ".raygate.yaml"
+
+// loadPolicy reads the named policy file, else the default one, else returns the built-in policy.
+// Each line of an error starts with the file's name.
+func loadPolicy(path string) (*policy.Policy, error) {
+	if path == "" {
+		if _, err := os.Lstat(defaultPolicyFile); errors.Is(err, fs.ErrNotExist) {
+			return policy.Default(), nil
+		}
+		path = defaultPolicyFile
+	}
+	data, err := manifest.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the policy: %w", err)
+	}
+	p, err := engine.ParsePolicy(data)
+	if err != nil {
+		return nil, errors.New(path + ": " + strings.ReplaceAll(err.Error(), "\n", "\n"+path+": "))
+	}
+	return p, nil
+}
+
+// inputFlags are the flags that validate and mutate share.
+type inputFlags struct {
+	policy, queue, crds string
+	asFound             bool
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	cmd.Args = func(_ *cobra.Command, paths []string) error {
+		if len(paths) == 0 {
+			return errors.New("name a file or a folder, or - for standard input")
+		}
+		return nil
+	}
+	cmd.Flags().StringVar(&f.policy, "policy", "", "the policy `file` (default "+defaultPolicyFile+" if it exists, else the built-in policy)")
+	cmd.Flags().StringVar(&f.queue, "queue", "", "the `name` of every namespace's default LocalQueue")
+	cmd.Flags().StringVar(&f.crds, "crds", "", "a file or folder with the CRDs of another KubeRay release, as a `path`")
+}
+
+// open finds the sources, and returns a linter that has surveyed them.
+func (f *inputFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*manifest.Source, error) {
+	tuneGC()
+	linter := &lint.Linter{Engine: engine.Engine{Store: &inventory.Store{}}, Now: time.Now()}
+	var err error
+	if linter.Engine.Policy, err = loadPolicy(f.policy); err != nil {
+		return nil, nil, err
+	}
+	if f.queue != "" {
+		if len(validation.IsDNS1123Subdomain(f.queue))+len(validation.IsValidLabelValue(f.queue)) > 0 {
+			return nil, nil, fmt.Errorf("--queue %q is not a queue name: use at most 63 lower-case letters, digits, '-' and '.'", f.queue)
+		}
+		linter.Engine.Store.SetDefaultQueue(f.queue)
+	}
+	if f.crds == "" {
+		linter.Schema = schema.Builtin()
+	} else if linter.Schema, err = schema.Load(f.crds); err != nil {
+		return nil, nil, fmt.Errorf("--crds: %w", err)
+	}
+	sources, err := manifest.Find(paths, cmd.InOrStdin(), f.asFound)
+	if err != nil {
+		return nil, nil, err
+	}
+	return linter, sources, linter.Survey(sources)
+}
+
+// ballast is never written to, so it takes no real memory.
+var ballast []byte
+
+// tuneGC makes collections rare. Nearly all that these commands allocate is garbage at once, so the live heap is
+// a few MiB and Go would collect hundreds of times a second. The ballast adds a fixed amount to the heap's
+// allowance, where a higher GOGC would multiply the memory that a large document needs.
+func tuneGC() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" && ballast == nil {
+		debug.SetGCPercent(-1)
+		ballast = make([]byte, 40<<20)
+		debug.SetGCPercent(100)
+	}
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	allowed []string
+}
+
+// addChoice adds such a flag, with its completion. The first word is the default.
+func addChoice(cmd *cobra.Command, value *string, name, usage string, allowed ...string) {
+	*value = allowed[0]
+	cmd.Flags().Var(choice{value, allowed}, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.allowed, word) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = word
+	return nil
+}

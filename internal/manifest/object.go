@@ -1,0 +1,122 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"raygate.io/raygate/internal/yamldoc"
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/workload"
+)
+
+// Object is one Kubernetes object in a document.
+type Object struct {
+	APIVersion, Kind string
+	Value            map[string]any
+	Document         *Document
+
+	tree *tree
+	// path leads from the document's root to an item of a List.
+	path finding.Path
+}
+
+// tree is what the objects under one root share.
+type tree struct {
+	root       *yaml.Node
+	duplicates []yamldoc.Duplicate
+	locator    *yamldoc.Locator
+}
+
+func (t *tree) find(path finding.Path) yamldoc.Place {
+	if t.locator == nil {
+		t.locator = yamldoc.NewLocator(t.root)
+	}
+	return t.locator.Find(path)
+}
+
+// IsRay reports whether the object is in KubeRay's API group, whatever its kind and version.
+func (o *Object) IsRay() bool {
+	group, _, _ := strings.Cut(o.APIVersion, "/")
+	return group == workload.APIGroup
+}
+
+// Find returns the place of one of the object's fields, or of its nearest written parent.
+func (o *Object) Find(field finding.Path) yamldoc.Place {
+	if field == "" || field[0] == '[' {
+		return o.tree.find(o.path + field)
+	}
+	return o.tree.find(o.path.Child(string(field)))
+}
+
+// Duplicates returns the keys that are written twice, with paths that start at the object.
+func (o *Object) Duplicates() []yamldoc.Duplicate {
+	var own []yamldoc.Duplicate
+	for _, d := range o.tree.duplicates {
+		if d.Field.Within(o.path) {
+			d.Field = finding.Path(strings.TrimPrefix(string(d.Field[len(o.path):]), "."))
+			own = append(own, d)
+		}
+	}
+	return own
+}
+
+// collect adds the object at path, or the items of the List there.
+func (d *Document) collect(t *tree, path finding.Path, value any) *Fault {
+	if list, ok := value.([]any); ok && slices.ContainsFunc(list, func(item any) bool { return d.object(t, path, item).IsRay() }) {
+		return d.shapeFault(t.find(path), "the document is a bare list, which kubectl cannot read", "separate the objects with ---, or make them the items of a List")
+	}
+	o := d.object(t, path, value)
+	items, isList := o.Value["items"].([]any)
+	switch {
+	case o.Value == nil:
+	case isList && o.Kind != "" || strings.HasSuffix(o.Kind, "List") && o.Value["spec"] == nil:
+		return d.collectItems(o, items)
+	case o.lacksGroup():
+		message := fmt.Sprintf("apiVersion %s has no kind %s, so kubectl refuses the object", finding.Quote(o.APIVersion), o.Kind)
+		if o.APIVersion == "" {
+			message = fmt.Sprintf("the %s has no apiVersion, so kubectl refuses it", o.Kind)
+		}
+		return d.shapeFault(o.Find("apiVersion"), message, "set apiVersion: ray.io/v1")
+	case d.Source.Found && o.IsRay() && o.Value["$patch"] != nil:
+		d.Skipped = Patch
+	default:
+		d.Objects = append(d.Objects, o)
+	}
+	return nil
+}
+
+func (d *Document) collectItems(list *Object, items []any) *Fault {
+	for i, item := range items {
+		// The API server leaves the type out of the items of a typed list.
+		if fields, ok := item.(map[string]any); ok && fields["kind"] == nil && fields["apiVersion"] == nil {
+			fields["apiVersion"], fields["kind"] = list.APIVersion, strings.TrimSuffix(list.Kind, "List")
+		}
+		if fault := d.collect(list.tree, list.path.Child("items").Index(i), item); fault != nil {
+			return fault
+		}
+	}
+	return nil
+}
+
+func (d *Document) object(t *tree, path finding.Path, value any) *Object {
+	o := &Object{Document: d, tree: t, path: path}
+	o.Value, _ = value.(map[string]any)
+	o.APIVersion, _ = o.Value["apiVersion"].(string)
+	o.Kind, _ = o.Value["kind"].(string)
+	return o
+}
+
+// lacksGroup reports whether an object has one of KubeRay's kinds, but an apiVersion that no CRD can have.
+// Other projects may use the same kinds in groups of their own, whose names have a dot.
+func (o *Object) lacksGroup() bool {
+	group, _, _ := strings.Cut(o.APIVersion, "/")
+	return workload.Known(workload.APIGroup+"/v1", o.Kind) && o.Value["spec"] != nil &&
+		(!strings.Contains(group, ".") || group != strings.ToLower(group))
+}
+
+func (d *Document) shapeFault(place yamldoc.Place, message, fix string) *Fault {
+	return &Fault{Location: d.LocateNode(pointAt(place)), Message: message, Fix: fix}
+}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"io"
+	"strings"
+
+	"raygate.io/raygate/pkg/finding"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []*junitSuite `xml:"testsuite"`
+
+	byName map[string]*junitSuite
+}
+
+type junitSuite struct {
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"file,attr,omitempty"`
+	Line    int           `xml:"line,attr,omitempty"`
+	Failure *junitFailure `xml:"failure"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitFailure struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// writeJUnit writes a suite for each file, or for each namespace of a cluster, with a case for each finding
+// and for each object that has none.
+func (r *Report) writeJUnit(w io.Writer, failOn finding.Severity) error {
+	all := junitSuites{junitCounts: junitCounts{Name: "raygate"}, byName: map[string]*junitSuite{}}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		c := junitCase{Name: strings.TrimSpace(f.Rule + " " + f.context()), Line: f.Line}
+		text := Printable(f.where()) + ": " + string(f.Severity) + ": " + f.details()
+		if f.Severity == finding.Error || failOn == finding.Warning {
+			c.Failure = &junitFailure{Printable(f.Message), f.Rule, text}
+		} else {
+			c.Output = text
+		}
+		all.add(f.Subject, c)
+	}
+	for _, subject := range r.Passed {
+		all.add(subject, junitCase{Name: subject.Object()})
+	}
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", "  ")
+	if err := encoder.Encode(all); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
+	return err
+}
+
+func (all *junitSuites) add(subject Subject, c junitCase) {
+	c.Name, c.Class, c.File = Printable(c.Name), Printable(cmp.Or(subject.File, subject.Namespace)), Printable(subject.File)
+	suite := all.byName[c.Class]
+	if suite == nil {
+		suite = &junitSuite{junitCounts: junitCounts{Name: c.Class}}
+		all.byName[c.Class], all.Suites = suite, append(all.Suites, suite)
+	}
+	suite.Cases = append(suite.Cases, c)
+	suite.Tests++
+	all.Tests++
+	if c.Failure != nil {
+		suite.Failures++
+		all.Failures++
+	}
+}

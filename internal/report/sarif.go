@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"raygate.io/raygate/pkg/finding"
+)
+
+const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver sarifDriver `json:"driver"`
+	} `json:"tool"`
+	ColumnKind string        `json:"columnKind"`
+	Results    []sarifResult `json:"results"`
+}
+
+type sarifDriver struct {
+	Name    string      `json:"name"`
+	Version string      `json:"version,omitzero"`
+	Rules   []sarifRule `json:"rules"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID      string    `json:"id"`
+	Short   sarifText `json:"shortDescription"`
+	Full    sarifText `json:"fullDescription"`
+	Help    sarifText `json:"help"`
+	Default struct {
+		Enabled bool             `json:"enabled"`
+		Level   finding.Severity `json:"level"`
+	} `json:"defaultConfiguration"`
+}
+
+type sarifResult struct {
+	RuleID       string            `json:"ruleId"`
+	RuleIndex    *int              `json:"ruleIndex,omitzero"`
+	Level        finding.Severity  `json:"level"`
+	Message      sarifText         `json:"message"`
+	Locations    []sarifLocation   `json:"locations"`
+	Fingerprints map[string]string `json:"partialFingerprints"`
+}
+
+type sarifLocation struct {
+	Physical *sarifPhysical `json:"physicalLocation,omitzero"`
+	Logical  []sarifLogical `json:"logicalLocations,omitzero"`
+}
+
+type sarifPhysical struct {
+	Artifact struct {
+		URI string `json:"uri"`
+	} `json:"artifactLocation"`
+	Region sarifRegion `json:"region"`
+}
+
+type sarifRegion struct {
+	StartLine   int `json:"startLine"`
+	StartColumn int `json:"startColumn"`
+	EndLine     int `json:"endLine"`
+	EndColumn   int `json:"endColumn"`
+}
+
+type sarifLogical struct {
+	Name string `json:"fullyQualifiedName"`
+	Kind string `json:"kind"`
+}
+
+// sarifLinks keeps brackets from forming a link, as in [text](target), which SARIF allows even in plain text.
+var sarifLinks = strings.NewReplacer("](", `\]\(`)
+
+func (r *Report) writeSARIF(w io.Writer, options Options) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints"}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version = "raygate", options.Version
+	indexes := map[string]*int{}
+	for i, rule := range options.Rules {
+		driver.Rules, indexes[rule.ID] = append(driver.Rules, newSARIFRule(rule)), &i
+	}
+	repeats := map[string]int{}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		fingerprint := f.fingerprint()
+		repeats[fingerprint]++
+		run.Results = append(run.Results, sarifResult{
+			RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: f.Severity, Message: sarifText{sarifLinks.Replace(f.details())},
+			Locations:    []sarifLocation{newSARIFLocation(f)},
+			Fingerprints: map[string]string{"raygate/v1": fmt.Sprintf("%s:%d", fingerprint, repeats[fingerprint])},
+		})
+	}
+	return encodeJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
+}
+
+func newSARIFRule(rule Rule) sarifRule {
+	help := fmt.Sprintf("%s Run `raygate explain %s` for a failing and a passing example.", rule.Summary, rule.ID)
+	if rule.Custom {
+		help = rule.Summary + " (a custom rule of the policy file)"
+	}
+	s := sarifRule{ID: rule.ID, Short: sarifText{rule.Summary}, Full: sarifText{rule.Summary}, Help: sarifText{help}}
+	s.Default.Enabled, s.Default.Level = rule.Severity != finding.Ignore, finding.Warning
+	if rule.Severity == finding.Error {
+		s.Default.Level = finding.Error
+	}
+	return s
+}
+
+func newSARIFLocation(f *Finding) sarifLocation {
+	var location sarifLocation
+	if f.File != "" {
+		location.Physical = &sarifPhysical{Region: sarifRegion{f.Line, f.Column, f.Line, f.EndColumn}}
+		uri := url.URL{Path: filepath.ToSlash(f.File)}
+		if filepath.IsAbs(f.File) {
+			uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		}
+		location.Physical.Artifact.URI = uri.String()
+	}
+	if f.Kind != "" {
+		location.Logical = []sarifLogical{{f.Kind + "/" + f.Namespace + "/" + f.Name, "resource"}}
+	}
+	return location
+}
+
+// fingerprint leaves out the line, the message and the order of lists, which change while the fault stays.
+func (f *Finding) fingerprint() string {
+	parts := []string{f.Rule, filepath.ToSlash(f.File), f.Kind, f.Namespace, f.Name, cmp.Or(f.StableField, string(f.Field))}
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return fmt.Sprintf("%x", sum[:16])
+}

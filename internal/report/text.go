@@ -1,0 +1,128 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"raygate.io/raygate/pkg/finding"
+)
+
+// style is an ANSI graphic rendition.
+type style string
+
+const (
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "1;31"
+	green  style = "32"
+	yellow style = "1;33"
+)
+
+type textWriter struct {
+	*bufio.Writer
+	color bool
+}
+
+func (w textWriter) paint(s style, text string) string {
+	if !w.color {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+func (r *Report) writeText(out *bufio.Writer, color bool) {
+	w := textWriter{out, color}
+	for i := range r.Findings {
+		w.finding(&r.Findings[i])
+	}
+	fmt.Fprintln(w, w.paint(bold, r.Summary()))
+}
+
+func (w textWriter) finding(f *Finding) {
+	tone := yellow
+	if f.Severity == finding.Error {
+		tone = red
+	}
+	fmt.Fprintf(w, "%s %s %s %s\n", w.paint(bold, Printable(f.where())+":"), w.paint(tone, string(f.Severity)+":"),
+		Printable(f.Message), w.paint(faint, "["+Printable(f.Rule)+"]"))
+	number := strconv.Itoa(f.Line)
+	margin := strings.Repeat(" ", len(number)+1)
+	if f.Line > 0 {
+		before, marked := sourceText(f.Excerpt.Before), sourceText(f.Excerpt.Marked)
+		fmt.Fprintf(w, "%s %s%s%s\n", w.paint(faint, " "+number+" |"), before, marked, sourceText(f.Excerpt.After))
+		fmt.Fprintf(w, "%s %s%s\n", w.paint(faint, margin+" |"), strings.Repeat(" ", cells(before)),
+			w.paint(tone, "^"+strings.Repeat("~", max(0, cells(marked)-1))))
+	}
+	if context := f.context(); context != "" {
+		fmt.Fprintf(w, "%s %s\n", margin, w.paint(faint, "in: "+Printable(context)))
+	}
+	if f.Fix != "" {
+		fmt.Fprintf(w, "%s %s %s\n", margin, w.paint(green, "fix:"), Printable(f.Fix))
+	}
+	fmt.Fprintln(w)
+}
+
+func sourceText(text string) string { return Printable(strings.ReplaceAll(text, "\t", "    ")) }
+
+// cells is the room that a terminal gives to printable text.
+func cells(text string) int {
+	n := 0
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.Is(unicode.Mn, r):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
+}
+
+// Summary says in one line what was checked, found and skipped.
+func (r *Report) Summary() string {
+	line := Plural(r.Objects, "Ray object", "Ray objects")
+	if r.Objects == 0 {
+		line = "No Ray object found"
+	}
+	if r.Files > 0 {
+		line += " in " + Plural(r.Files, "file", "files")
+	}
+	if r.Objects > 0 || len(r.Findings) > 0 {
+		line += ": " + Plural(r.Count(finding.Error), "error", "errors") + ", " + Plural(r.Count(finding.Warning), "warning", "warnings")
+	}
+	fixable := 0
+	for i := range r.Findings {
+		if r.Findings[i].Fixable {
+			fixable++
+		}
+	}
+	for _, part := range []struct {
+		n    int
+		text string
+	}{
+		{fixable, fmt.Sprintf("--fix can repair %d", fixable)},
+		{r.Fixed, fmt.Sprintf("%d repaired", r.Fixed)},
+		{r.Baselined, fmt.Sprintf("%d more in the baseline", r.Baselined)},
+		{r.Templates, "skipped " + Plural(r.Templates, "unrendered template", "unrendered templates")},
+		{r.Patches, "skipped " + Plural(r.Patches, "Kustomize patch", "Kustomize patches")},
+	} {
+		if part.n > 0 {
+			line += "; " + part.text
+		}
+	}
+	return line
+}
+
+// Plural returns a count with its noun.
+func Plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return strconv.Itoa(n) + " " + many
+}
