@@ -84,12 +84,10 @@ func (a *admission) answer(ctx context.Context, req *request, now time.Time, dec
 		return response{Allowed: true}, skipped
 	}
 	if len(req.body) > largeReviewBytes {
-		select {
-		case a.large <- struct{}{}:
-			defer func() { <-a.large }()
-		case <-ctx.Done():
+		if !a.awaitTurn(ctx) {
 			return response{}, abandoned
 		}
+		defer func() { <-a.large }()
 	}
 	defer func() {
 		if r := recover(); r != nil {
@@ -97,6 +95,20 @@ func (a *admission) answer(ctx context.Context, req *request, now time.Time, dec
 		}
 	}()
 	return decide(req, req.forEngine(now))
+}
+
+// awaitTurn takes a slot for a large review, unless the caller gives up first.
+func (a *admission) awaitTurn(ctx context.Context) bool {
+	select {
+	case a.large <- struct{}{}:
+	case <-ctx.Done():
+		// At shutdown controller-runtime ends the context of every request, though their callers still wait.
+		if !a.draining.Load() {
+			return false
+		}
+		a.large <- struct{}{}
+	}
+	return true
 }
 
 // fail admits an object that raygate could not handle: its own fault is no reason to deny.
