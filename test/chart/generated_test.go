@@ -1,0 +1,49 @@
+package chart
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	json "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/require"
+
+	"raygate.io/raygate/test/internal/tools"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated files")
+
+func TestGeneratedFiles(t *testing.T) {
+	var values, policy map[string]any
+	require.NoError(t, json.Unmarshal(read(t, chart+"/values.schema.json"), &values))
+	require.NoError(t, json.Unmarshal(read(t, "schemas/policy.schema.json"), &policy))
+	// The chart supplies the keys that a policy file must have.
+	delete(policy, "required")
+	delete(policy, "$schema")
+	delete(policy, "$id")
+	values["properties"].(map[string]any)["policy"] = policy
+	schema, err := json.Marshal(values, json.Deterministic(true), jsontext.WithIndent("  "))
+	require.NoError(t, err)
+	current(t, chart+"/values.schema.json", string(schema)+"\n")
+
+	manifests := regexp.MustCompile(`(?m)^(# Source: .*)?\n`).ReplaceAllString(render(t, variants["cert-manager"]), "")
+	current(t, "config/webhook/manifests.yaml", "# Generated from charts/raygate by `make manifests`. Do not edit.\n"+manifests)
+}
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(tools.Root(), path))
+	require.NoError(t, err)
+	return data
+}
+
+func current(t *testing.T, path, want string) {
+	t.Helper()
+	if *update {
+		require.NoError(t, os.WriteFile(filepath.Join(tools.Root(), path), []byte(want), 0o644))
+	}
+	require.Equal(t, want, string(read(t, path)), "%s is stale: run `make manifests`", path)
+}
