@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +14,6 @@ import (
 
 	"raygate.io/raygate/internal/lint"
 	"raygate.io/raygate/internal/manifest"
-	"raygate.io/raygate/internal/schema"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/policy"
@@ -46,8 +44,8 @@ func loadPolicy(path string) (*policy.Policy, error) {
 
 // inputFlags are the flags that validate and mutate share.
 type inputFlags struct {
-	policy, queue, crds string
-	asFound             bool
+	policy, queue string
+	asFound       bool
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -59,7 +57,6 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	}
 	cmd.Flags().StringVar(&f.policy, "policy", "", "the policy `file` (default "+defaultPolicyFile+" if it exists, else the built-in policy)")
 	cmd.Flags().StringVar(&f.queue, "queue", "", "the `name` of every namespace's default LocalQueue")
-	cmd.Flags().StringVar(&f.crds, "crds", "", "a file or folder with the CRDs of another KubeRay release, as a `path`")
 }
 
 // open finds the sources, and returns a linter that has surveyed them.
@@ -76,11 +73,6 @@ func (f *inputFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*
 		}
 		linter.Engine.Store.SetDefaultQueue(f.queue)
 	}
-	if f.crds == "" {
-		linter.Schema = schema.Builtin()
-	} else if linter.Schema, err = schema.Load(f.crds); err != nil {
-		return nil, nil, fmt.Errorf("--crds: %w", err)
-	}
 	sources, err := manifest.Find(paths, cmd.InOrStdin(), f.asFound)
 	if err != nil {
 		return nil, nil, err
@@ -96,9 +88,7 @@ var ballast []byte
 // allowance, where a higher GOGC would multiply the memory that a large document needs.
 func tuneGC() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" && ballast == nil {
-		debug.SetGCPercent(-1)
 		ballast = make([]byte, 40<<20)
-		debug.SetGCPercent(100)
 	}
 }
 

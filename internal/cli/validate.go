@@ -1,35 +1,137 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+
 	"github.com/spf13/cobra"
+
+	"raygate.io/raygate/internal/baseline"
+	"raygate.io/raygate/internal/lint"
+	"raygate.io/raygate/internal/manifest"
+	"raygate.io/raygate/internal/report"
+	"raygate.io/raygate/internal/schema"
+	"raygate.io/raygate/pkg/finding"
 )
 
 type validateFlags struct {
-	input    inputFlags
-	output   outputFlags
-	noMutate bool
+	input                         inputFlags
+	output                        outputFlags
+	crds, baseline, writeBaseline string
+	noMutate, fix, diff           bool
 }
 
 func newValidateCommand() *cobra.Command {
 	var f validateFlags
-	cmd := &cobra.Command{Use: "validate [flags] PATH...", Short: "Check manifests as the cluster would", RunE: f.run}
+	cmd := &cobra.Command{
+		Use:   "validate [flags] PATH...",
+		Short: "Check manifests as the cluster would",
+		Long: `Check manifests as the cluster would: apply the webhook's mutations in memory, then every rule.
+PATH is a file, a folder, or - for standard input. Queues, flavors, namespaces and RayClusters
+anywhere in the input stand in for the cluster.
+
+Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not run.`,
+		Example: `  raygate validate .
+  helm template ./chart | raygate validate -
+  raygate validate --fix jobs/`,
+		RunE: f.run,
+	}
 	f.input.register(cmd)
 	f.output.register(cmd)
-	cmd.Flags().BoolVar(&f.noMutate, "no-mutate", false, "check the objects as written, for a cluster without the webhook")
+	flags := cmd.Flags()
+	flags.StringVar(&f.crds, "crds", "", "the `path` of a file or folder with the CRDs of another KubeRay release")
+	flags.BoolVar(&f.noMutate, "no-mutate", false, "check the objects as written, for a cluster without the webhook")
+	flags.BoolVar(&f.input.asFound, "skip-unrelated", false, "treat named files like those in a folder: skip templates, patches and unrelated YAML")
+	flags.BoolVar(&f.fix, "fix", false, "repair what has one safe answer, in place")
+	flags.BoolVar(&f.diff, "diff", false, "print what --fix would change, and change nothing")
+	flags.StringVar(&f.baseline, "baseline", "", "hide the findings that this `file` records")
+	flags.StringVar(&f.writeBaseline, "write-baseline", "", "record today's findings in this `file`")
 	return cmd
 }
 
+func (f *validateFlags) checkUsage(paths []string) error {
+	switch {
+	case f.baseline != "" && f.writeBaseline != "":
+		return errors.New("use either --baseline or --write-baseline")
+	case f.diff && f.writeBaseline != "":
+		return errors.New("--diff changes nothing, so it does not go with --write-baseline")
+	case f.diff && f.output.format != "text":
+		return errors.New("--diff prints a diff, so it does not go with --format")
+	case f.fix && !f.diff && slices.Contains(paths, "-"):
+		return errors.New("--fix cannot write to standard input; use --diff, or name a file")
+	}
+	return nil
+}
+
 func (f *validateFlags) run(cmd *cobra.Command, paths []string) error {
+	err := f.checkUsage(paths)
+	if err != nil {
+		return err
+	}
+	var accepted *baseline.Baseline
+	if f.baseline != "" {
+		if accepted, err = baseline.Load(f.baseline); err != nil {
+			return err
+		}
+	}
+	linter, sources, err := f.open(cmd, paths)
+	if err != nil {
+		return err
+	}
+	r, err := f.check(cmd, linter, sources)
+	if err != nil {
+		return err
+	}
+	if f.writeBaseline != "" {
+		if accepted, err = baseline.Write(f.writeBaseline, r); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "Recorded %s in %s\n", report.Plural(len(r.Findings), "finding", "findings"), f.writeBaseline)
+	}
+	if accepted != nil {
+		accepted.Filter(r)
+	}
+	if !f.diff {
+		return f.output.print(cmd, r, linter.Engine.Policy)
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), r.Summary())
+	if r.Fails(finding.Severity(f.output.failOn)) {
+		return errFindings
+	}
+	return nil
+}
+
+func (f *validateFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*manifest.Source, error) {
 	linter, sources, err := f.input.open(cmd, paths)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	linter.NoMutate = f.noMutate
-	progress, done := newProgress(cmd.ErrOrStderr(), linter.Now, len(sources))
-	r, err := linter.Check(sources, progress)
-	done()
-	if err != nil {
-		return err
+	if f.crds == "" {
+		linter.Schema = schema.Builtin()
+	} else if linter.Schema, err = schema.Load(f.crds); err != nil {
+		return nil, nil, fmt.Errorf("--crds: %w", err)
 	}
-	return f.output.print(cmd, r, linter.Engine.Policy)
+	return linter, sources, nil
+}
+
+// check returns the findings that are left after any repairs.
+func (f *validateFlags) check(cmd *cobra.Command, linter *lint.Linter, sources []*manifest.Source) (*report.Report, error) {
+	fixed := 0
+	if f.fix || f.diff {
+		var err error
+		if fixed, err = repair(cmd, linter, sources, f.diff); err != nil {
+			return nil, err
+		}
+	}
+	progress, done := newProgress(cmd.ErrOrStderr(), linter.Now, len(sources))
+	defer done()
+	r, err := linter.Check(sources, progress)
+	if f.diff {
+		r.Fixable = fixed
+	} else if f.fix {
+		r.Fixable, r.Fixed = 0, fixed
+	}
+	return r, err
 }

@@ -28,7 +28,8 @@ var anyText = jsontext.AllowInvalidUTF8(true)
 
 // Linter judges manifests. Survey must have seen all the input before anything is judged.
 type Linter struct {
-	Engine   engine.Engine
+	Engine engine.Engine
+	// Schema is not needed by Mutate.
 	Schema   *schema.Set
 	NoMutate bool
 	Now      time.Time
@@ -60,6 +61,11 @@ func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)
 		}
 		r.Findings, r.Passed = append(r.Findings, res.findings...), append(r.Passed, res.passed...)
 		r.Objects += res.objects
+		for _, f := range res.findings {
+			if f.Fixable {
+				r.Fixable++
+			}
+		}
 		if progress != nil {
 			progress(r)
 		}
@@ -68,13 +74,13 @@ func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)
 	return r, err
 }
 
-// relevant spares parsing the many documents of a repository that cannot matter.
-func relevant(c *manifest.Chunk) bool {
+// Relevant spares parsing the many documents of a repository that cannot matter.
+func Relevant(c *manifest.Chunk) bool {
 	return !c.Source.Found || c.Mentions(workload.APIGroup, "Ray") || c.Mentions(queueKinds...)
 }
 
 func (l *Linter) checkChunk(c *manifest.Chunk) result {
-	if !relevant(c) {
+	if !Relevant(c) {
 		return result{}
 	}
 	doc := c.Parse()
@@ -87,7 +93,8 @@ func (l *Linter) checkChunk(c *manifest.Chunk) result {
 			res.findings = append(res.findings, l.standInFinding(o)...)
 			continue
 		}
-		subject, findings := l.Judge(o)
+		verdict := l.Judge(o, l.NoMutate)
+		subject, findings := subjectOf(doc, o.Kind, verdict.Namespace, verdict.Name), verdict.InMode()
 		if res.objects++; len(findings) == 0 {
 			res.passed = append(res.passed, subject)
 		}
@@ -100,11 +107,10 @@ func (l *Linter) checkChunk(c *manifest.Chunk) result {
 	return res
 }
 
-// Judge returns a Ray object's findings. It leaves o.Value as the API server would store it.
-func (l *Linter) Judge(o *manifest.Object) (report.Subject, []finding.Finding) {
-	offline := engine.Offline{NoMutate: l.NoMutate, Schema: append(duplicateFindings(o), l.Schema.Check(o.Value)...)}
-	verdict := l.Engine.Check(l.request(o), offline)
-	return subjectOf(o.Document, o.Kind, verdict.Namespace, verdict.Name), verdict.InMode()
+// Judge returns the verdict on a Ray object. It leaves o.Value as the API server would store it.
+func (l *Linter) Judge(o *manifest.Object, noMutate bool) engine.Verdict {
+	offline := engine.Offline{NoMutate: noMutate, Schema: append(duplicateFindings(o), l.Schema.Check(o.Value)...)}
+	return l.Engine.Check(l.request(o), offline)
 }
 
 func (l *Linter) request(o *manifest.Object) engine.Request {
@@ -147,8 +153,14 @@ func (l *Linter) standInFinding(o *manifest.Object) []report.Finding {
 		f.Field, cause = finding.PathOf(semantic.JSONPointer.Tokens()), "the value does not fit the field's type"
 	}
 	f.Message = fmt.Sprintf("%s, so Ray objects are checked without this %s", cause, kind)
+	return place(o, writtenSubject(o), []finding.Finding{f})
+}
+
+// writtenSubject names an object on which there is no verdict.
+func writtenSubject(o *manifest.Object) report.Subject {
 	metadata, _ := o.Value["metadata"].(map[string]any)
 	namespace, _ := metadata["namespace"].(string)
 	name, _ := metadata["name"].(string)
-	return place(o, subjectOf(o.Document, o.Kind, namespace, name), []finding.Finding{f})
+	prefix, _ := metadata["generateName"].(string)
+	return subjectOf(o.Document, o.Kind, namespace, cmp.Or(name, prefix))
 }

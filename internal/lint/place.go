@@ -2,41 +2,44 @@ package lint
 
 import (
 	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
 
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/report"
+	"raygate.io/raygate/internal/yamledit"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/validate"
 )
 
-// keyRules find fault with a key, whatever its value.
-var keyRules = map[string]bool{validate.DuplicateField: true, "schema-unknown-field": true}
-
 func place(o *manifest.Object, subject report.Subject, findings []finding.Finding) []report.Finding {
+	repeats := map[finding.Path]*yaml.Node{}
+	for _, d := range slices.Backward(o.Duplicates) {
+		repeats[d.Field] = d.Key
+	}
 	placed := make([]report.Finding, len(findings))
 	for i, f := range findings {
-		var location manifest.Location
-		exact := false
+		location := o.Locate(f.Field, f.Rule == validate.UnknownField)
 		if f.Line > 0 {
-			location, exact = o.LocateEmbedded(f.Field, f.Line, f.Column)
-		}
-		if exact {
-			f.Line = 0
-		} else {
-			location = o.Locate(f.Field, keyRules[f.Rule])
+			if inner, ok := o.LocateEmbedded(f.Field, f.Line, f.Column); ok {
+				location, f.Line = inner, 0
+			}
+		} else if key := repeats[f.Field]; key != nil && f.Rule == validate.DuplicateField {
+			location = o.Document.LocateNode(key)
 		}
 		placed[i] = report.Of(subject, f)
-		placed[i].Location, placed[i].StableField, placed[i].Fixable = location, o.StablePath(f.Field), f.Edit != nil
+		placed[i].Location, placed[i].StableField = location, o.StablePath(f.Field)
+		placed[i].Fixable = f.Edit != nil && !o.Document.Source.Stream && !yamledit.Shared(o.Find(f.Edit.Field))
 	}
 	return placed
 }
 
-// duplicateFindings has one finding for each repeated key. Its field leads to the last repeat, which is the one
-// that counts.
+// duplicateFindings has one finding for each key that is repeated, however often.
 func duplicateFindings(o *manifest.Object) []finding.Finding {
 	var findings []finding.Finding
 	seen := map[finding.Path]bool{}
-	for _, d := range o.Duplicates() {
+	for _, d := range o.Duplicates {
 		if seen[d.Field] {
 			continue
 		}

@@ -122,7 +122,7 @@ func (d *Document) parse() *Fault {
 		if err != nil {
 			return d.fault(yamldoc.AsError(err))
 		}
-		if fault := d.collect(&tree{root: root, duplicates: duplicates}, "", value); fault != nil {
+		if fault := d.collect(&tree{root: root}, "", value, duplicates); fault != nil {
 			return fault
 		}
 	}

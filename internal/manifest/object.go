@@ -16,7 +16,9 @@ import (
 type Object struct {
 	APIVersion, Kind string
 	Value            map[string]any
-	Document         *Document
+	// Duplicates has the keys that are written twice, with paths that start at the object.
+	Duplicates []yamldoc.Duplicate
+	Document   *Document
 
 	tree *tree
 	// path leads from the document's root to an item of a List.
@@ -25,9 +27,8 @@ type Object struct {
 
 // tree is what the objects under one root share.
 type tree struct {
-	root       *yaml.Node
-	duplicates []yamldoc.Duplicate
-	locator    *yamldoc.Locator
+	root    *yaml.Node
+	locator *yamldoc.Locator
 }
 
 func (t *tree) find(path finding.Path) yamldoc.Place {
@@ -51,24 +52,13 @@ func (o *Object) Find(field finding.Path) yamldoc.Place {
 	return o.tree.find(o.path.Child(string(field)))
 }
 
-// Duplicates returns the keys that are written twice, with paths that start at the object.
-func (o *Object) Duplicates() []yamldoc.Duplicate {
-	var own []yamldoc.Duplicate
-	for _, d := range o.tree.duplicates {
-		if d.Field.Within(o.path) {
-			d.Field = finding.Path(strings.TrimPrefix(string(d.Field[len(o.path):]), "."))
-			own = append(own, d)
-		}
-	}
-	return own
-}
-
 // collect adds the object at path, or the items of the List there.
-func (d *Document) collect(t *tree, path finding.Path, value any) *Fault {
+func (d *Document) collect(t *tree, path finding.Path, value any, duplicates []yamldoc.Duplicate) *Fault {
 	if list, ok := value.([]any); ok && slices.ContainsFunc(list, func(item any) bool { return d.object(t, path, item).IsRay() }) {
 		return d.shapeFault(t.find(path), "the document is a bare list, which kubectl cannot read", "separate the objects with ---, or make them the items of a List")
 	}
 	o := d.object(t, path, value)
+	o.Duplicates = duplicates
 	items, isList := o.Value["items"].([]any)
 	switch {
 	case o.Value == nil:
@@ -89,12 +79,20 @@ func (d *Document) collect(t *tree, path finding.Path, value any) *Fault {
 }
 
 func (d *Document) collectItems(list *Object, items []any) *Fault {
+	duplicates := map[int][]yamldoc.Duplicate{}
+	for _, d := range list.Duplicates {
+		if steps := d.Field.Steps(); len(steps) > 2 && steps[0].Key == "items" {
+			_, rest, _ := strings.Cut(string(d.Field), "]")
+			d.Field = finding.Path(strings.TrimPrefix(rest, "."))
+			duplicates[steps[1].Index] = append(duplicates[steps[1].Index], d)
+		}
+	}
 	for i, item := range items {
 		// The API server leaves the type out of the items of a typed list.
 		if fields, ok := item.(map[string]any); ok && fields["kind"] == nil && fields["apiVersion"] == nil {
 			fields["apiVersion"], fields["kind"] = list.APIVersion, strings.TrimSuffix(list.Kind, "List")
 		}
-		if fault := d.collect(list.tree, list.path.Child("items").Index(i), item); fault != nil {
+		if fault := d.collect(list.tree, list.path.Child("items").Index(i), item, duplicates[i]); fault != nil {
 			return fault
 		}
 	}

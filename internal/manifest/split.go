@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -36,6 +37,16 @@ type Chunk struct {
 
 // Head returns the separator line, which is empty for most first documents.
 func (c *Chunk) Head() []byte { return c.Raw[:c.head] }
+
+// WithBody returns a chunk that has another text after its separator line.
+func (c *Chunk) WithBody(text []byte) *Chunk {
+	changed := *c
+	changed.Raw = slices.Concat(c.Raw[:len(c.Raw)-len(c.body())], text)
+	return &changed
+}
+
+// Whole reports whether Raw is all of the document.
+func (c *Chunk) Whole() bool { return !c.cut }
 
 // body leaves out the byte order mark that joining files can leave at the start of a document.
 func (c *Chunk) body() []byte { return bytes.TrimPrefix(c.Raw[c.head:], bom) }

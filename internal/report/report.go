@@ -64,6 +64,8 @@ type Report struct {
 	Templates, Patches int
 	// Baselined counts the findings that a baseline hides, and Fixed those that were repaired.
 	Baselined, Fixed int
+	// Fixable counts the repairs that `--fix` has to offer.
+	Fixable int
 }
 
 // Count returns how many findings have a severity.
@@ -126,6 +128,9 @@ func (s Subject) Object() string {
 	}
 	return strings.TrimSpace(s.Kind + " " + s.Namespace + "/" + s.Name)
 }
+
+// StablePath returns the field in the form that changes least when a file is rearranged.
+func (f *Finding) StablePath() string { return cmp.Or(f.StableField, string(f.Field)) }
 
 // where is "file:line:column", or the object if there is no file.
 func (f *Finding) where() string {

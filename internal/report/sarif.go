@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -138,7 +137,7 @@ func newSARIFLocation(f *Finding) sarifLocation {
 
 // fingerprint leaves out the line, the message and the order of lists, which change while the fault stays.
 func (f *Finding) fingerprint() string {
-	parts := []string{f.Rule, filepath.ToSlash(f.File), f.Kind, f.Namespace, f.Name, cmp.Or(f.StableField, string(f.Field))}
+	parts := []string{f.Rule, filepath.ToSlash(f.File), f.Kind, f.Namespace, f.Name, f.StablePath()}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return fmt.Sprintf("%x", sum[:16])
 }

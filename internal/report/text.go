@@ -96,17 +96,11 @@ func (r *Report) Summary() string {
 	if r.Objects > 0 || len(r.Findings) > 0 {
 		line += ": " + Plural(r.Count(finding.Error), "error", "errors") + ", " + Plural(r.Count(finding.Warning), "warning", "warnings")
 	}
-	fixable := 0
-	for i := range r.Findings {
-		if r.Findings[i].Fixable {
-			fixable++
-		}
-	}
 	for _, part := range []struct {
 		n    int
 		text string
 	}{
-		{fixable, fmt.Sprintf("--fix can repair %d", fixable)},
+		{r.Fixable, fmt.Sprintf("--fix can repair %d", r.Fixable)},
 		{r.Fixed, fmt.Sprintf("%d repaired", r.Fixed)},
 		{r.Baselined, fmt.Sprintf("%d more in the baseline", r.Baselined)},
 		{r.Templates, "skipped " + Plural(r.Templates, "unrendered template", "unrendered templates")},
