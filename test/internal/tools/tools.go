@@ -36,6 +36,13 @@ func Build(dir string) (string, error) {
 	return binary, err
 }
 
+// BuildStack compiles the one tool of a module under test/stack into dir, and returns the binary's path.
+func BuildStack(module, dir string) (string, error) {
+	binary := filepath.Join(dir, module)
+	_, err := output("go", "-C", filepath.Join("test", "stack", module), "build", "-ldflags", "-s -w", "-o", binary, "tool")
+	return binary, err
+}
+
 func output(name string, args ...string) (string, error) {
 	cmd := exec.Command(name, args...)
 	cmd.Dir = Root()
