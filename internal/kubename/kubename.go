@@ -10,6 +10,7 @@ const (
 	SubdomainForm  = "at most 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end and around each dot"
 	LabelValueForm = "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
 	QualifiedForm  = LabelValueForm + ", after an optional prefix such as example.com/"
+	DataKeyForm    = "at most 253 letters, digits, '-', '_' and '.'"
 	PortForm       = "at most 15 lower-case letters, digits and single inner hyphens, with at least one letter"
 )
 
@@ -52,6 +53,11 @@ func LabelValue(s string) bool { return s == "" || len(s) <= maxLabel && word(s,
 // Port reports whether s can name a container's port.
 func Port(s string) bool {
 	return len(s) <= maxPort && word(s, false) && !strings.Contains(s, "--") && strings.Trim(s, "0123456789-") != ""
+}
+
+// DataKey reports whether s can be a key of a ConfigMap or a Secret.
+func DataKey(s string) bool {
+	return s != "" && s != "." && len(s) <= maxSubdomain && !strings.HasPrefix(s, "..") && word("x"+s+"x", true)
 }
 
 // word reports whether s is lower-case letters and digits with hyphens inside. Wide adds capitals, '_' and '.'.

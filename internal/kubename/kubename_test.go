@@ -23,6 +23,7 @@ func TestAgreesWithKubernetes(t *testing.T) {
 		require.Equal(t, len(names.IsQualifiedName(s)) == 0, Qualified(s), "qualified %q", s)
 		require.Equal(t, len(names.IsValidLabelValue(s)) == 0, LabelValue(s), "value %q", s)
 		require.Equal(t, len(names.IsValidPortName(s)) == 0, Port(s), "port %q", s)
+		require.Equal(t, len(names.IsConfigMapKey(s)) == 0, DataKey(s), "data key %q", s)
 		require.Equal(t, len(validation.ValidateAnnotations(map[string]string{s: ""}, nil)) == 0, AnnotationKey(s), "annotation %q", s)
 	}
 }
