@@ -88,7 +88,7 @@ var ballast []byte
 // allowance, where a higher GOGC would multiply the memory that a large document needs.
 func tuneGC() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" && ballast == nil {
-		ballast = make([]byte, 40<<20)
+		ballast = make([]byte, 32<<20)
 	}
 }
 

@@ -3,9 +3,11 @@ package manifest
 import (
 	"bytes"
 	"sort"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/quickyaml"
 	"raygate.io/raygate/internal/yamldoc"
 )
 
@@ -13,8 +15,12 @@ import (
 const maxSearchBytes = 256 << 10
 
 func parseYAML(text *Text) ([]*yaml.Node, *yamldoc.Error) {
-	root := &yaml.Node{}
-	switch err := yaml.Unmarshal(text.Bytes, root); {
+	// kubectl ends every line, which shows in a block scalar at the end of a file.
+	source := string(text.Bytes)
+	if !strings.HasSuffix(source, "\n") {
+		source += "\n"
+	}
+	switch root, err := quickyaml.Parse(source); {
 	case err != nil:
 		return nil, placeError(text, err)
 	case root.Kind == 0:
