@@ -80,18 +80,6 @@ func (f *inputFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*
 	return linter, sources, linter.Survey(sources)
 }
 
-// ballast is never written to, so it takes no real memory.
-var ballast []byte
-
-// tuneGC makes collections rare. Nearly all that these commands allocate is garbage at once, so the live heap is
-// a few MiB and Go would collect hundreds of times a second. The ballast adds a fixed amount to the heap's
-// allowance, where a higher GOGC would multiply the memory that a large document needs.
-func tuneGC() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" && ballast == nil {
-		ballast = make([]byte, 32<<20)
-	}
-}
-
 // choice is a flag that takes one of a few words.
 type choice struct {
 	value   *string
