@@ -1,6 +1,8 @@
 package rayversion
 
 import (
+	_ "crypto/sha256" // The parser accepts only digests whose algorithm is linked in.
+	_ "crypto/sha512"
 	"path"
 	"regexp"
 	"strings"
@@ -33,8 +35,18 @@ var officialRepositories = []string{
 // raySuffix is what may follow the version in a tag of Ray's own build.
 var raySuffix = regexp.MustCompile(`^(\.[0-9a-f]{6}|\.deprecated)?(-(extra|slim|py3\d+|cpu|gpu|cu\d+|rocm\d+|aarch64))*$`)
 
+// maxReference is above the longest valid reference: a name, a tag and a SHA-512 digest.
+const maxReference = 1024
+
 // ParseImage reads an image reference.
 func ParseImage(ref string) (Image, error) {
+	if len(ref) > maxReference {
+		return Image{}, reference.ErrNameTooLong
+	}
+	return images.get(ref, parseImage)
+}
+
+func parseImage(ref string) (Image, error) {
 	named, err := reference.ParseNormalizedNamed(ref)
 	if err != nil {
 		return Image{}, err

@@ -25,6 +25,14 @@ func Parse(text string) Version {
 	return v
 }
 
+// ParseSemantic is Parse for the places where KubeRay wants a semantic version, and so refuses "2.46.0.0e19ea".
+func ParseSemantic(text string) Version {
+	if _, err := semver.NewVersion(text); err != nil {
+		return Version{}
+	}
+	return Parse(text)
+}
+
 // cut splits the leading major.minor[.patch] from the text.
 func cut(text string) (Version, string) {
 	numbers, count := [3]int{0, 0, -1}, 0

@@ -50,10 +50,7 @@ func Run(in Input) []finding.Finding {
 	for i := range rules {
 		c.run(&rules[i])
 	}
-	for i := range in.Policy.Custom {
-		custom := &in.Policy.Custom[i]
-		c.run(&Rule{ID: custom.ID, Severity: custom.Severity, applies: always, check: func(c *check) { customRule(c, custom) }})
-	}
+	c.runCustomRules()
 	return slices.DeleteFunc(c.findings, func(f finding.Finding) bool { return f.Severity == finding.Ignore })
 }
 
@@ -63,10 +60,12 @@ type check struct {
 	facts
 	rule     *Rule
 	findings []finding.Finding
+	refused  bool
 }
 
 func (c *check) run(rule *Rule) {
-	if rule.check == nil || c.severity(rule.ID, rule.Severity) == finding.Ignore && !mirrorsKubeRay(rule) {
+	// An error rule that the policy turns off still runs, so that the backstop knows not to report its fault instead.
+	if rule.check == nil || c.severity(rule.ID, rule.Severity) == finding.Ignore && rule.Severity != finding.Error {
 		return
 	}
 	defer func() {
@@ -90,6 +89,12 @@ func (c *check) report(field finding.Path, format string, args ...any) note {
 		Rule: c.rule.ID, Severity: c.severity(c.rule.ID, c.rule.Severity), Field: field, Message: fmt.Sprintf(format, args...),
 	})
 	return note{&c.findings[len(c.findings)-1], c}
+}
+
+// refuse reports a fault that KubeRay's own validation refuses too, which keeps the backstop from repeating it.
+func (c *check) refuse(field finding.Path, format string, args ...any) note {
+	c.refused = true
+	return c.report(field, format, args...)
 }
 
 func (c *check) internalError(field finding.Path, format string, args ...any) {

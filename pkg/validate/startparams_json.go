@@ -1,0 +1,152 @@
+package validate
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	json "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
+	corev1 "k8s.io/api/core/v1"
+
+	"raygate.io/raygate/pkg/workload"
+)
+
+// `resources` has two readers. `ray start` gets it through bash. The autoscaler takes it from the RayCluster,
+// drops its first and last character and every backslash, and wants whole numbers.
+
+// resources returns the custom resources that `ray start` gets, if they can be told.
+func (s start) resources() (demand, bool) {
+	p, _ := s.param("resources")
+	if d, ok := parseResources(p.value); ok || !hasAccelerator(s.Group) {
+		return d, ok
+	}
+	// To add a TPU or the like, KubeRay reads the value itself, and writes it again well quoted.
+	d, ok := parseResources(strings.Trim(p.written, "'\"` "))
+	return d, ok && !has(d, "TPU") && !has(d, "neuron_cores") && !has(d, "NPU")
+}
+
+func hasAccelerator(g workload.Group) bool {
+	if g.Ray() == nil {
+		return false
+	}
+	for name, amount := range g.Ray().Resources.Limits {
+		if !amount.IsZero() && (name == "google.com/tpu" || name == "aws.amazon.com/neuroncore" || strings.HasPrefix(string(name), "huawei.com/")) {
+			return true
+		}
+	}
+	return false
+}
+
+func jsonObject(text string) bool {
+	value := jsontext.Value(text)
+	return value.Kind() == '{' && value.IsValid(jsontext.AllowDuplicateNames(true))
+}
+
+func autoscalerReads(written string) bool {
+	var amounts map[string]int64
+	return len(written) >= 2 &&
+		json.Unmarshal([]byte(strings.ReplaceAll(written[1:len(written)-1], `\`, "")), &amounts, jsontext.AllowDuplicateNames(true)) == nil
+}
+
+func jsonQuoting(c *check) {
+	for _, s := range c.rayStarts() {
+		for _, key := range []string{"resources", "system-config"} {
+			p, _ := s.param(key)
+			if _, ok := s.resources(); key == "resources" && ok || !p.broken && (!p.known || jsonObject(p.value)) {
+				continue
+			}
+			c.report(s.ParamPath(key), "after bash has read it, %s is not a JSON object, so `ray start` exits", q(p.written)).requote(p.written)
+		}
+	}
+}
+
+func autoscalerResources(c *check) {
+	for _, s := range c.rayStarts() {
+		written, set := s.Params["resources"]
+		// The group's own resources field wins, and a value that `ray start` refuses has been reported.
+		if !set || len(s.Resources) > 0 || autoscalerReads(written) {
+			continue
+		}
+		p, _ := s.param("resources")
+		if d, ok := s.resources(); !ok && (p.known || p.broken || p.bare) || ok && !whole(d) {
+			continue
+		}
+		c.report(s.ParamPath("resources"), "the autoscaler wants whole numbers in JSON with one quote at each end, and crashes on %s", q(written)).
+			requote(written).doubtIf(c.customAutoscaler())
+	}
+}
+
+func whole(d demand) bool {
+	for _, amount := range d {
+		if amount != math.Trunc(amount) {
+			return false
+		}
+	}
+	return true
+}
+
+// requote offers the JSON that was meant in single quotes, which both readers accept.
+func (n note) requote(written string) note {
+	bare := strings.Trim(strings.TrimSpace(written), `'"`)
+	for _, text := range []string{bare, strings.ReplaceAll(bare, `\"`, `"`)} {
+		value := jsontext.Value(text)
+		if !jsonObject(text) || strings.ContainsAny(text, "'$`\\\n") || value.Format(jsontext.CanonicalizeRawFloats(true), jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)) != nil {
+			continue
+		}
+		return n.fix("keep single quotes around the JSON, inside the string: %s", q("'"+string(value)+"'")).repair("'" + string(value) + "'")
+	}
+	return n.fix(`keep single quotes around the JSON, inside the string: "'{\"name\": 1}'"`)
+}
+
+func customResources(c *check) {
+	for _, s := range c.rayStarts() {
+		p, set := s.param("resources")
+		if !set {
+			continue
+		}
+		d, ok := s.resources()
+		if !ok && jsonObject(p.value) {
+			c.report(s.ParamPath("resources"), "an amount in %s is not a number, so `ray start` exits", q(p.value)).fix("write the amounts without quotes")
+		}
+		for name, amount := range sorted(d) {
+			if slices.Contains(reservedResources, name) {
+				c.report(s.ParamPath("resources"), "%s is not a custom resource, so `ray start` exits", q(name)).
+					fix("use num-cpus, num-gpus, memory or object-store-memory")
+			} else if amount < 0 || amount != math.Trunc(amount) {
+				c.report(s.ParamPath("resources"), "the amount of %s is %g, so `ray start` exits", q(name), amount).fix("use a whole number, 0 or more")
+			}
+		}
+	}
+}
+
+// Bash does not look for quotes in what a variable expands to.
+func startWithoutEval(c *check) {
+	for _, s := range c.rayStarts() {
+		if s.mode != throughVariable {
+			continue
+		}
+		quoted := ""
+		if i := slices.IndexFunc(s.params, func(p param) bool {
+			return strings.ContainsAny(p.written, "'\\ ") || strings.HasPrefix(p.written, `"`) || strings.Contains(p.written, "$") && !strings.Contains(p.written, "$(")
+		}); i >= 0 {
+			quoted = s.params[i].key
+		} else if hasAccelerator(s.Group) || hasCustomResources(s.Group) {
+			quoted = "resources"
+		}
+		if quoted != "" {
+			c.report(commandPath(s.Group), "without eval, the quotes and variables in %s reach `ray start` as they are, which breaks it", q(quoted)).
+				fix(`run eval "$%s"`, utils.KUBERAY_GEN_RAY_START_CMD)
+		}
+	}
+}
+
+func hasCustomResources(g workload.Group) bool {
+	for name := range g.Resources {
+		if lower := strings.ToLower(name); lower != string(corev1.ResourceCPU) && lower != string(corev1.ResourceMemory) && !utils.IsGPUResourceKey(lower) {
+			return true
+		}
+	}
+	return false
+}
