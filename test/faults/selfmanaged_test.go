@@ -54,6 +54,11 @@ func certSecret(t *testing.T) *corev1.Secret {
 	return &secret
 }
 
+func patchSecret(t *testing.T, patch string) {
+	t.Helper()
+	require.NoError(t, kube.Client.Patch(t.Context(), certSecret(t), client.RawPatch(types.MergePatchType, []byte(patch))))
+}
+
 // converged reports whether every webhook has the Secret's CA, and every replica serves the Secret's certificate.
 func converged(t *testing.T, replicas []*replica) bool {
 	t.Helper()
@@ -80,7 +85,7 @@ func converged(t *testing.T, replicas []*replica) bool {
 func TestSelfManagedCertificates(t *testing.T) {
 	policyDir := t.TempDir()
 	project(t, policyDir, policyIn("enforce"))
-	require.Empty(t, certSecret(t).Data)
+	patchSecret(t, `{"data": null}`)
 	replicas := []*replica{pod(t, serviceAddress, policyDir), pod(t, freeAddress(t), policyDir)}
 	first := replicas[0].ready(t)
 	replicas[1].ready(t)
@@ -111,7 +116,7 @@ func TestSelfManagedCertificates(t *testing.T) {
 			// This client stands for an API server that never learns of a new CA.
 			stale := trusting(t, string(before.Data["ca.crt"]))
 			underLoad(t, func() {
-				require.NoError(t, kube.Client.Patch(t.Context(), certSecret(t), client.RawPatch(types.MergePatchType, []byte(renewal.patch))))
+				patchSecret(t, renewal.patch)
 				first.until(t, "all have the new certificate", func() bool { return converged(t, replicas) })
 			}, throughAPIServer, first.pings(stale), replicas[1].pings(stale))
 			after := certSecret(t)
