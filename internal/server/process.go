@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"log/slog"
 	"os"
 
@@ -9,7 +10,7 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-const ballastBytes = 12 << 20
+const ballastBytes = 6 << 20
 
 // ballast is never touched, so it takes no resident memory, but the collector counts it as live.
 var ballast []byte
@@ -25,5 +26,19 @@ func ConfigureProcess(log *slog.Logger) {
 	}
 	slog.SetDefault(log)
 	klog.SetSlogLogger(log)
-	ctrllog.SetLogger(logr.FromSlogHandler(log.Handler()))
+	ctrllog.SetLogger(logr.FromSlogHandler(quiet{log.Handler()}))
 }
+
+// quiet keeps the running commentary of controller-runtime and the rotator for the debug level.
+type quiet struct{ slog.Handler }
+
+func (q quiet) Enabled(ctx context.Context, level slog.Level) bool {
+	if level == slog.LevelInfo {
+		level = slog.LevelDebug
+	}
+	return q.Handler.Enabled(ctx, level)
+}
+
+func (q quiet) WithAttrs(attrs []slog.Attr) slog.Handler { return quiet{q.Handler.WithAttrs(attrs)} }
+
+func (q quiet) WithGroup(name string) slog.Handler { return quiet{q.Handler.WithGroup(name)} }

@@ -111,6 +111,7 @@ func (s *server) addWebhook() error {
 			config.NextProtos, config.MinVersion, config.GetCertificate = []string{"http/1.1"}, tls.VersionTLS12, cert.get
 		},
 	}})
+	s.Log.Info("serving admission reviews", "host", host, "port", port)
 	s.tasks = append(s.tasks, hooks.Start)
 	s.checks = append(s.checks, func() error { return hooks.StartedChecker()(nil) })
 	return nil
