@@ -107,14 +107,14 @@ func TestPolicyChangesWithoutARestart(t *testing.T) {
 
 		write("mode: enforce\nrulez: {}")
 		r.await(t, "/metrics", `raygate_policy_reloads_total{result="failure"} 1`)
-		r.await(t, "/metrics", "raygate_policy_current 0")
+		r.await(t, "/metrics", "\nraygate_policy_current 0\n")
 		r.await(t, "/readyz", "200 ok")
 		assert.Regexp(t, `keeping the last good one.*line 4.*rulez`, r.Logs())
 		assert.True(t, broken().Allowed)
 		assert.NotEmpty(t, broken().Warnings)
 
 		write("mode: audit")
-		r.await(t, "/metrics", "raygate_policy_current 1")
+		r.await(t, "/metrics", "\nraygate_policy_current 1\n")
 		assert.Empty(t, broken().Warnings)
 	}, r.pings(r.client))
 }
