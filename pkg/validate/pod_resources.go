@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -135,6 +136,16 @@ func wholeAmount(amount resource.Quantity) bool {
 func wholePages(name corev1.ResourceName, amount resource.Quantity) bool {
 	size, err := quantity.Parse(strings.TrimPrefix(string(name), corev1.ResourceHugePagesPrefix))
 	return err == nil && size.Value() > 0 && wholeAmount(size) && amount.Value()%size.Value() == 0
+}
+
+// resourceClaim only warns, for the same reason as resourceClaims.
+func (f forecast) resourceClaim(at *spot, claim corev1.PodResourceClaim) {
+	if (claim.ResourceClaimName == nil) == (claim.ResourceClaimTemplateName == nil) {
+		f.refuse(at.path(), "resource claim "+q(claim.Name)+" does not have exactly one source").
+			fix("give it either resourceClaimName or resourceClaimTemplateName").doubtIf(true)
+	} else if source := *cmp.Or(claim.ResourceClaimName, claim.ResourceClaimTemplateName); !kubename.Subdomain(source) {
+		f.misnamed(at.path(), source, "name of a claim or its template", kubename.SubdomainForm).doubtIf(true)
+	}
 }
 
 // resourceClaims only warns, since an API server without dynamic resource allocation drops the fields.

@@ -90,6 +90,8 @@ func (f forecast) nodeTerm(term *spot, t corev1.NodeSelectorTerm, required bool)
 		f.among(at.field("key"), e.Key, "field of a node", "metadata.name")
 		if f.among(at.field("operator"), string(e.Operator), "operator for a field", "In", "NotIn") && len(e.Values) != 1 {
 			f.refuse(at.field("values").path(), "a field is matched against exactly one value").fix("write one term for each node")
+		} else if len(e.Values) == 1 && e.Key == "metadata.name" {
+			f.named(at.item("values", 0), e.Values[0], "node name", subdomainForm)
 		}
 	}
 }

@@ -2,11 +2,13 @@ package validate
 
 import (
 	"math"
+	"path"
 	"slices"
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
 	corev1 "k8s.io/api/core/v1"
+	netutils "k8s.io/utils/net"
 	"k8s.io/utils/ptr"
 )
 
@@ -53,6 +55,9 @@ func (f forecast) podSettings(spec spot) {
 	if s.RuntimeClassName != nil {
 		f.named(spec.field("runtimeClassName"), *s.RuntimeClassName, "RuntimeClass name", subdomainForm)
 	}
+	for i, claim := range s.ResourceClaims {
+		f.resourceClaim(spec.item("resourceClaims", i), claim)
+	}
 	if s.ActiveDeadlineSeconds != nil {
 		f.between(spec.field("activeDeadlineSeconds"), *s.ActiveDeadlineSeconds, "the deadline", 1, math.MaxInt32)
 	}
@@ -85,16 +90,28 @@ func (f forecast) dns(spec *spot) {
 	f.optionallyNamed(spec.field("hostname"), s.Hostname, "host name", dnsLabelForm)
 	f.optionallyNamed(spec.field("subdomain"), s.Subdomain, "subdomain", dnsLabelForm)
 	f.among(spec.field("dnsPolicy"), string(s.DNSPolicy), "DNS policy", "", "ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
-	switch nameservers := len(ptr.Deref(s.DNSConfig, corev1.PodDNSConfig{}).Nameservers); {
-	case nameservers == 0 && s.DNSPolicy == corev1.DNSNone:
+	nameservers := ptr.Deref(s.DNSConfig, corev1.PodDNSConfig{}).Nameservers
+	for i, ip := range nameservers {
+		f.address(spec.item("dnsConfig.nameservers", i), ip)
+	}
+	switch {
+	case len(nameservers) == 0 && s.DNSPolicy == corev1.DNSNone:
 		f.refuse(spec.field("dnsPolicy").path(), "dnsPolicy None needs a name server").fix("add dnsConfig.nameservers")
-	case nameservers > mostNameservers:
+	case len(nameservers) > mostNameservers:
 		f.refuse(spec.field("dnsConfig.nameservers").path(), "there are more than three name servers").fix("keep three")
 	}
 	for i, alias := range s.HostAliases {
+		f.address(spec.item("hostAliases", i).field("ip"), alias.IP)
 		for j, name := range alias.Hostnames {
 			f.named(spec.item("hostAliases", i).item("hostnames", j), name, "host name", subdomainForm)
 		}
+	}
+}
+
+// address allows octets with leading zeros, as most API servers do.
+func (f forecast) address(at *spot, ip string) {
+	if netutils.ParseIPSloppy(ip) == nil {
+		f.refuse(at.path(), q(ip)+" is not an IP address").fix("write it as in 10.0.0.1")
 	}
 }
 
@@ -138,6 +155,9 @@ func (f forecast) unixID(at *spot, id *int64) {
 func (f forecast) profiles(at *spot, seccomp *corev1.SeccompProfile, appArmor *corev1.AppArmorProfile) {
 	if seccomp != nil {
 		f.profile(at.field("seccompProfile"), string(seccomp.Type), seccomp.LocalhostProfile)
+		if local := ptr.Deref(seccomp.LocalhostProfile, ""); path.IsAbs(local) || climbs(local) {
+			f.refuse(at.field("seccompProfile.localhostProfile").path(), q(local)+" leads out of the kubelet's seccomp folder").fix("use a relative path")
+		}
 	}
 	if appArmor != nil {
 		f.profile(at.field("appArmorProfile"), string(appArmor.Type), appArmor.LocalhostProfile)

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
@@ -62,15 +63,24 @@ func (f serviceForecast) settings() {
 		return
 	}
 	f.name()
-	f.labels(f.at.field("metadata.labels"), f.own.Labels, func(key string) bool {
-		return strings.HasPrefix(key, "ray.io/") || key == utils.KubernetesApplicationNameLabelKey || key == utils.KubernetesCreatedByLabelKey
-	})
+	f.labels(f.at.field("metadata.labels"), f.own.Labels, f.overwritten)
 	f.annotations(f.at.field("metadata.annotations"), f.own.Annotations)
 	s, at := &f.own.Spec, f.at.field("spec")
 	f.among(at.field("sessionAffinity"), string(s.SessionAffinity), "session affinity", "", "None", "ClientIP")
 	if f.serviceType(at.field("type"), s.Type, s.ExternalName) {
 		f.exposure(at, s)
 	}
+}
+
+// overwritten reports whether KubeRay replaces the value that the user gives to a label of the Service.
+func (f serviceForecast) overwritten(key string) bool {
+	switch key {
+	case utils.RayOriginatedFromCRNameLabelKey, utils.RayOriginatedFromCRDLabelKey, utils.RayClusterServingServiceLabelKey:
+		return f.serve
+	case utils.RayClusterLabelKey, utils.RayNodeTypeLabelKey, utils.RayIDLabelKey, utils.KubernetesApplicationNameLabelKey, utils.KubernetesCreatedByLabelKey:
+		return !f.serve
+	}
+	return false
 }
 
 // sharedSettings checks the fields of the cluster that go into its Services.
@@ -83,7 +93,7 @@ func (f serviceForecast) sharedSettings() {
 		f.serviceType(at, kind, "")
 	case f.own.Spec.Type == "":
 		f.serviceType(at, kind, f.own.Spec.ExternalName)
-	case c.Service != nil && (serve == nil || serve.Spec.Type == ""):
+	case serve != nil && serve.Spec.Type == "", serve == nil && c.Service != nil && slices.ContainsFunc(f.derivedPorts(), derivedPort.serves):
 		f.what = "Serve Service"
 		f.serviceType(at, kind, ptr.Deref(serve, corev1.Service{}).Spec.ExternalName)
 	}
@@ -113,6 +123,12 @@ func (f serviceForecast) exposure(at *spot, s *corev1.ServiceSpec) {
 	internal, balanced := kind == corev1.ServiceTypeClusterIP, kind == corev1.ServiceTypeLoadBalancer
 	if s.ClusterIP == corev1.ClusterIPNone && (balanced || kind == corev1.ServiceTypeNodePort) {
 		f.refuse(at.field("clusterIP").path(), "a "+string(kind)+" Service cannot be headless").fix("remove clusterIP")
+	}
+	if s.ClusterIP != "" && s.ClusterIP != corev1.ClusterIPNone {
+		f.address(at.field("clusterIP"), s.ClusterIP)
+	}
+	for i, ip := range s.ExternalIPs {
+		f.address(at.item("externalIPs", i), ip)
 	}
 	if f.among(at.field("externalTrafficPolicy"), string(s.ExternalTrafficPolicy), "traffic policy", "", "Cluster", "Local") &&
 		s.ExternalTrafficPolicy != "" && internal && len(s.ExternalIPs) == 0 {

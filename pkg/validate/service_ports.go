@@ -18,6 +18,10 @@ type derivedPort struct {
 	index int
 }
 
+func (p derivedPort) serves() bool {
+	return p.name == utils.ServingPortName || strings.HasPrefix(p.name, utils.ServingPortName+"-")
+}
+
 var defaultHeadPorts = []derivedPort{
 	{utils.MetricsPortName, utils.DefaultMetricsPort, -1},
 	{utils.ClientPortName, utils.DefaultClientPort, -1},
@@ -63,7 +67,7 @@ func (f serviceForecast) usedPorts() (derived []derivedPort, uses func(i int) bo
 		last[p.Name] = i
 	}
 	for _, p := range f.derivedPorts() {
-		if p.name != utils.ServingPortName && !strings.HasPrefix(p.name, utils.ServingPortName+"-") {
+		if !p.serves() {
 			continue
 		}
 		if i, replaced := last[p.name]; replaced {
@@ -145,6 +149,8 @@ func (f serviceForecast) nodePort(at *spot, port boundPort, taken *repeats[bound
 	switch {
 	case f.kind() == corev1.ServiceTypeClusterIP:
 		f.refuse(at.path(), "a ClusterIP Service cannot have a nodePort").fix("remove it, or set the type to NodePort")
+	case port.number < 0:
+		// The API server picks a port, as it does for 0.
 	case !f.portNumber(at, port.number):
 	case taken.again(port):
 		f.refuse(at.path(), "node "+port.String()+" is listed twice").fix("change one of the two")
