@@ -25,7 +25,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newValidateCommand(), newMutateCommand(), newVersionCommand(), newServeCommand(), newRulesCommand(), newExplainCommand(), newPolicyCommand())
+	root.AddCommand(newValidateCommand(), newMutateCommand(), newAuditCommand(), newVersionCommand(), newServeCommand(), newRulesCommand(), newExplainCommand(), newPolicyCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

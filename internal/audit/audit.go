@@ -1,0 +1,156 @@
+// Package audit judges the Ray objects of a live cluster as if each were created today. It only reads.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	json "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"raygate.io/raygate/internal/report"
+	"raygate.io/raygate/internal/watch"
+	"raygate.io/raygate/pkg/engine"
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/inventory"
+	"raygate.io/raygate/pkg/policy"
+	"raygate.io/raygate/pkg/workload"
+)
+
+// Options says what to audit, and by what.
+type Options struct {
+	Policy *policy.Policy
+	// Namespace is empty for all namespaces.
+	Namespace string
+	// Now decides which exceptions have expired.
+	Now time.Time
+}
+
+// Result is the outcome of an audit.
+type Result struct {
+	// Notes says what could not be read or does not exist, a line each.
+	Notes []string
+
+	// objects is ordered by namespace, kind and name.
+	objects           []object
+	children, leaving int
+	time              time.Time
+}
+
+// object is one that was judged.
+type object struct {
+	report.Subject
+	apiVersion string
+	uid        types.UID
+	findings   []report.Finding
+}
+
+func (o object) denied() bool {
+	return slices.ContainsFunc(o.findings, func(f report.Finding) bool { return f.Severity == finding.Error })
+}
+
+// Run audits a cluster. It fails, rather than report on a part, if any Ray objects cannot be read.
+func Run(ctx context.Context, config *rest.Config, options Options) (*Result, error) {
+	client, err := newAPI(config)
+	if err != nil {
+		return nil, err
+	}
+	resources, err := client.resources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := auditor{Result: &Result{time: options.Now}, engine: engine.Engine{Policy: options.Policy, Store: &inventory.Store{}}, parents: map[parent]bool{}}
+	if err := watch.Load(ctx, config, a.engine.Store); err != nil {
+		return nil, fmt.Errorf("cannot read the cluster's queues: %w", err)
+	}
+	a.noteGaps(resources)
+	for _, r := range resources {
+		if err := client.each(ctx, r, options.Namespace, func(data jsontext.Value) error { return a.add(r, data) }); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(a.objects, func(x, y object) int {
+		return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Name, y.Name))
+	})
+	return a.Result, nil
+}
+
+type auditor struct {
+	*Result
+	engine  engine.Engine
+	parents map[parent]bool
+}
+
+type parent struct {
+	kind, namespace string
+	uid             types.UID
+}
+
+func (a *auditor) noteGaps(resources []resource) {
+	for _, kind := range kinds {
+		if !slices.ContainsFunc(resources, func(r resource) bool { return r.kind == kind }) {
+			a.Notes = append(a.Notes, "the cluster has no CRD for "+kind)
+		}
+	}
+	for _, kind := range []inventory.Kind{inventory.LocalQueue, inventory.ClusterQueue, inventory.Cohort, inventory.ResourceFlavor, inventory.Namespace, inventory.RayCluster} {
+		if err := a.engine.Store.Fault(kind); err != nil {
+			a.Notes = append(a.Notes, fmt.Sprintf("rules that read a %s may miss faults: %v", kind, err))
+		}
+	}
+}
+
+func (a *auditor) add(r resource, data jsontext.Value) error {
+	var head struct {
+		Metadata metav1.ObjectMeta `json:"metadata"`
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return fmt.Errorf("cannot read a %s: %w", r.kind, err)
+	}
+	meta := &head.Metadata
+	if r.kind != workload.RayCluster {
+		a.parents[parent{r.kind, meta.Namespace, meta.UID}] = true
+	}
+	switch {
+	case meta.DeletionTimestamp != nil:
+		a.leaving++
+	case a.hasParent(r.kind, meta):
+		a.children++
+	default:
+		o := object{Subject: report.Subject{Kind: r.kind, Namespace: meta.Namespace, Name: meta.Name}, apiVersion: r.apiVersion, uid: meta.UID}
+		for _, f := range a.engine.Check(engine.Request{APIVersion: r.apiVersion, Kind: r.kind, Object: data, Now: a.time}, engine.Offline{}).Findings {
+			o.findings = append(o.findings, report.Of(o.Subject, f))
+		}
+		a.objects = append(a.objects, o)
+	}
+	return nil
+}
+
+// hasParent reports whether the object's controller exists, and is of a kind from which KubeRay makes this one.
+// The parent's findings then say it all.
+func (a *auditor) hasParent(kind string, meta *metav1.ObjectMeta) bool {
+	owner := metav1.GetControllerOfNoCopy(meta)
+	if owner == nil || !a.parents[parent{owner.Kind, meta.Namespace, owner.UID}] {
+		return false
+	}
+	if owner.Kind == workload.RayCronJob {
+		return kind == workload.RayJob
+	}
+	return kind == workload.RayCluster
+}
+
+// Report returns the findings in the form that all of validate's formats take.
+func (r *Result) Report() *report.Report {
+	all := &report.Report{Objects: len(r.objects)}
+	for _, o := range r.objects {
+		if all.Findings = append(all.Findings, o.findings...); len(o.findings) == 0 {
+			all.Passed = append(all.Passed, o.Subject)
+		}
+	}
+	return all
+}
