@@ -96,7 +96,7 @@ func TestOneFault(t *testing.T) {
 		{"mapping for text", entrypoint, "runtimeEnvYAML: {pip: []}", validate.WrongType, "spec.runtimeEnvYAML", "`|`"},
 		{"null item", "{containerPort: 6379}", "null", validate.WrongType, container + ".ports[0]", "remove it"},
 		{"quantity", "2Gi", "2GB", validate.InvalidValue, container + ".resources.limits.memory", "512Mi"},
-		{"past int32", small, small + "\n      replicas: 2147483648", validate.InvalidValue, group + ".replicas", "at most 2147483647"},
+		{"past int32", small, small + "\n      replicas: 2147483648", validate.InvalidValue, group + ".replicas", "to 2147483647"},
 		{"choice", "rayVersion: 2.52.0", "autoscalerOptions: {version: V2}", validate.InvalidValue, cluster + ".autoscalerOptions.version", `"v2"`},
 		{"time", name, name + ", creationTimestamp: today", validate.InvalidValue, "metadata.creationTimestamp", "2006-01-02"},
 		{"list key after defaults", "{containerPort: 8265}", "{containerPort: 6379, protocol: TCP}", validate.DuplicateItem, container + ".ports[1]", "remove"},

@@ -129,17 +129,18 @@ func (w *walker) text(text string, n *node) bool {
 // number checks a number, and reports whether KubeRay's types can hold it.
 func (w *walker) number(number float64, n *node) bool {
 	low, high := n.bounds()
-	fits := true
-	if n.Format == "int32" {
-		fits = math.MinInt32 <= number && number <= math.MaxInt32
-		low, high = max(low, math.MinInt32), min(high, math.MaxInt32)
+	if n.Format == "int32" && (number < math.MinInt32 || number > math.MaxInt32) {
+		// kube-apiserver 1.34 stores such a number, which is worse than refusing it.
+		w.report(validate.InvalidValue, decimal(number)+" does not fit in 32 bits, so KubeRay cannot read the object",
+			"use a number from "+decimal(max(low, math.MinInt32))+" to "+decimal(min(high, math.MaxInt32)))
+		return false
 	}
 	if number < low {
 		w.report(validate.InvalidValue, decimal(number)+" is too small"+refused, "use at least "+decimal(low))
 	} else if number > high {
 		w.report(validate.InvalidValue, decimal(number)+" is too large"+refused, "use at most "+decimal(high))
 	}
-	return fits
+	return true
 }
 
 func (w *walker) size(size int, unit string, n *node) {

@@ -42,7 +42,7 @@ func (f forecast) storageSource(at *spot, s *corev1.VolumeSource) {
 	case s.PersistentVolumeClaim != nil:
 		f.need(at.field("persistentVolumeClaim.claimName"), s.PersistentVolumeClaim.ClaimName, "the claim's name")
 	case s.CSI != nil:
-		f.need(at.field("csi.driver"), s.CSI.Driver, "the CSI driver")
+		f.named(at.field("csi.driver"), strings.ToLower(s.CSI.Driver), "CSI driver name", subdomainForm)
 	case s.HostPath != nil:
 		if f.need(at.field("hostPath.path"), s.HostPath.Path, "the host path"); climbs(s.HostPath.Path) {
 			f.refuse(at.field("hostPath.path").path(), q(s.HostPath.Path)+` contains ".."`).fix("write the path in full")

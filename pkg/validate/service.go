@@ -141,6 +141,9 @@ func (f serviceForecast) exposure(at *spot, s *corev1.ServiceSpec) {
 	}
 	onlyBalanced("loadBalancerSourceRanges", len(s.LoadBalancerSourceRanges) > 0)
 	onlyBalanced("loadBalancerClass", s.LoadBalancerClass != nil)
+	if s.LoadBalancerClass != nil && balanced {
+		f.named(at.field("loadBalancerClass"), *s.LoadBalancerClass, "load balancer class", qualifiedForm)
+	}
 	onlyBalanced("allocateLoadBalancerNodePorts", s.AllocateLoadBalancerNodePorts != nil)
 	for i, text := range s.LoadBalancerSourceRanges {
 		if _, err := netip.ParsePrefix(strings.TrimSpace(text)); err != nil {

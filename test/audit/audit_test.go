@@ -3,6 +3,8 @@ package audit
 import (
 	"fmt"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +18,7 @@ import (
 
 	"raygate.io/raygate/test/internal/cluster"
 	"raygate.io/raygate/test/internal/process"
+	"raygate.io/raygate/test/internal/tools"
 )
 
 const rule = "pod-request-above-limit"
@@ -212,5 +215,21 @@ func TestReadsTheQueues(t *testing.T) {
 	assert.Equal(t, 1, audit(t, kube.Kubeconfig, args...).report(t).Summary.Errors)
 
 	require.NoError(t, kube.Apply(t.Context(), namespace, "{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default}, spec: {clusterQueue: shared}}"))
-	assert.Zero(t, audit(t, kube.Kubeconfig, args...).report(t).Summary.Errors, "the webhook would add the label today")
+	got := audit(t, kube.Kubeconfig, args...)
+	assert.Zero(t, got.report(t).Summary.Errors, "the webhook would add the label today")
+
+	t.Run("with the documented permissions", func(t *testing.T) {
+		manual, err := os.ReadFile(filepath.Join(tools.Root(), "docs", "audit.md"))
+		require.NoError(t, err)
+		_, role, _ := strings.Cut(string(manual), "```yaml\n")
+		role, _, _ = strings.Cut(role, "```")
+		require.NoError(t, kube.Apply(t.Context(), "", role+`---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: audit},
+ roleRef: {kind: ClusterRole, name: raygate-audit}, subjects: [{kind: User, name: documented}]}`))
+		user, err := kube.User("documented")
+		require.NoError(t, err)
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			assert.Equal(c, got, audit(t, user.Kubeconfig, args...))
+		}, process.Patience, 100*time.Millisecond)
+	})
 }

@@ -29,7 +29,7 @@ func children(ctx context.Context, w *workload.Workload) ([]client.Object, error
 			return objects, nil
 		}
 	}
-	objects = append(objects, pods(ctx, c, utils.CRDType(w.Kind))...)
+	objects = append(objects, pods(ctx, c.DeepCopy(), utils.CRDType(w.Kind))...)
 	head, err := common.BuildServiceForHeadPod(ctx, *c, nil, c.Spec.HeadServiceAnnotations)
 	if err != nil {
 		return nil, err
@@ -67,6 +67,7 @@ func submitter(job *rayv1.RayJobSpec, c *rayv1.RayCluster) []client.Object {
 	return []client.Object{&batchv1.Job{ObjectMeta: c.ObjectMeta, Spec: spec}, &corev1.Pod{ObjectMeta: c.ObjectMeta, Spec: *template.Spec.DeepCopy()}}
 }
 
+// pods changes c, as KubeRay's builders do.
 func pods(ctx context.Context, c *rayv1.RayCluster, creator utils.CRDType) []client.Object {
 	address, port := "head.default.svc.cluster.local", "6379"
 	build := func(template corev1.PodTemplateSpec, node rayv1.RayNodeType, params map[string]string) client.Object {

@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -63,6 +64,11 @@ func TestSchemaAgreesWithTheAPIServer(t *testing.T) {
 		err := kube.Client.Create(t.Context(), created, client.DryRunAll, client.FieldValidation("Strict"))
 		require.True(t, err == nil || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err), "%s: %v", s, err)
 		findings := schema.Builtin().Check(s.root)
+		// The one intended difference: a number that the API server stores, but that overflows KubeRay's int32.
+		if err == nil && len(findings) > 0 && strings.Contains(findings[0].Message, "32 bits") {
+			assert.Contains(t, s.String(), "= 2147483648")
+			continue
+		}
 		assert.Equal(t, err != nil, len(findings) > 0, "%s\nAPI server: %v\nraygate: %v", s, err, findings)
 		if err != nil {
 			refused++
