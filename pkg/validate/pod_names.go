@@ -71,10 +71,14 @@ func (f forecast) images(spec spot) {
 	if f.submitter() {
 		return
 	}
+	var known, injected bool
 	f.containers(spec, func(k podContainer) {
 		if k.Image == "" && !k.added {
+			if !known {
+				known, injected = true, f.injected()
+			}
 			f.refuse(k.at.field("image").path(), "container "+q(k.Name)+" has no image").fix("set image").
-				doubtIf((k.init || k.at.index > 0) && f.injected())
+				doubtIf((k.init || k.at.index > 0) && injected)
 		}
 	})
 }

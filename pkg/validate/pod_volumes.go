@@ -112,7 +112,7 @@ func (f forecast) projection(at *spot, p *corev1.VolumeProjection) {
 	case p.DownwardAPI != nil:
 		f.downwardFiles(at.field("downwardAPI"), p.DownwardAPI.Items)
 	case token != nil:
-		f.need(at.field("serviceAccountToken.path"), token.Path, "the token's path")
+		f.volumeFile(at.field("serviceAccountToken"), token.Path, nil)
 		if token.ExpirationSeconds != nil {
 			f.between(at.field("serviceAccountToken.expirationSeconds"), *token.ExpirationSeconds, "the token's lifetime", shortestToken, longestToken)
 		}
@@ -144,7 +144,7 @@ func (f forecast) downwardFiles(source *spot, items []corev1.DownwardAPIVolumeFi
 }
 
 func (f forecast) volumeFile(at *spot, name string, mode *int32) {
-	f.need(at.field("path"), name, "the item's path")
+	f.need(at.field("path"), name, "the file's path")
 	if strings.HasPrefix(name, "..") {
 		f.refuse(at.field("path").path(), q(name)+` starts with ".."`).fix("use a plain relative path")
 	} else {
