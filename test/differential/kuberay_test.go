@@ -60,8 +60,8 @@ func TestWhatKubeRayRefusesIsDenied(t *testing.T) {
 		findings := judge(t, s, data)
 		if err := kubeRayRefusal(s.root["kind"].(string), data); err != nil {
 			refused++
-			assert.True(t, slices.ContainsFunc(findings, isError) || reasons[err.Error()], "admitted %s\nKubeRay: %v", s, err)
-			reasons[err.Error()] = reasons[err.Error()] || !slices.ContainsFunc(findings, isError)
+			assert.True(t, slices.ContainsFunc(findings, isError), "admitted %s\nKubeRay: %v", s, err)
+			reasons[err.Error()] = true
 		}
 	}
 	t.Logf("KubeRay refused %d objects, with %d different messages", refused, len(reasons))

@@ -18,7 +18,7 @@ import (
 )
 
 func predictsRefusal(f finding.Finding) bool {
-	return strings.Contains(f.Message, "so the API server will refuse")
+	return strings.HasPrefix(f.Rule, "pod-") || strings.HasPrefix(f.Rule, "service-") || f.Rule == "ports-duplicate" || f.Rule == "group-name-invalid"
 }
 
 // oracle asks the API server about each distinct object once.
@@ -85,7 +85,7 @@ func compare(t *testing.T, count int, generate func(generator) *specimen) {
 	t.Logf("of %d objects the API server refused a child of %d; raygate denied %d of those and warned of %d", built, refused, denied, warned)
 	assert.Greater(t, refused, built/10, "refusals should be common")
 	assert.Less(t, refused, built*3/4, "so should valid objects")
-	assert.Greater(t, denied+warned, refused*85/100)
+	assert.Greater(t, denied+warned, refused*95/100)
 }
 
 func TestPodsAgreeWithTheAPIServer(t *testing.T) {
