@@ -17,12 +17,28 @@ func (e Example) apply(root *yaml.Node, bad, fragment bool) *yaml.Node {
 	if bad {
 		own = e.Bad
 	}
-	for _, changes := range []*yaml.Node{expand(&e.Both), expand(&own)} {
+	layers := []*yaml.Node{expand(&e.Setting), expand(&e.Both), expand(&own)}
+	if fragment {
+		layers = layers[1:]
+	}
+	for _, changes := range layers {
 		for i := 0; i+1 < len(changes.Content); i += 2 {
 			set(root, e.resolve(changes.Content[i].Value).Steps(), changes.Content[i+1], fragment)
 		}
 	}
 	return root
+}
+
+// undoing returns changes that give the good object's values to the fields that the bad one changes.
+func (e Example) undoing() yaml.Node {
+	good, changes := yamldoc.NewLocator(e.apply(e.base(), false, false)), expand(&e.Bad)
+	for i := 0; i+1 < len(changes.Content); i += 2 {
+		changes.Content[i+1] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+		if place := good.Find(e.resolve(changes.Content[i].Value)); place.Missing == 0 {
+			changes.Content[i+1] = place.Value
+		}
+	}
+	return *changes
 }
 
 // resolve spells out a path's short name.

@@ -39,9 +39,11 @@ type Example struct {
 	Rule string `yaml:"rule"`
 	Kind string `yaml:"kind"`
 
-	Both yaml.Node `yaml:"both"`
-	Bad  yaml.Node `yaml:"bad"`
-	Good yaml.Node `yaml:"good"`
+	// Setting is like Both, for changes that would only distract the reader.
+	Setting yaml.Node `yaml:"setting"`
+	Both    yaml.Node `yaml:"both"`
+	Bad     yaml.Node `yaml:"bad"`
+	Good    yaml.Node `yaml:"good"`
 	// Append is text to put at the end of the bad object, for faults that a change cannot express.
 	Append string `yaml:"append"`
 
@@ -54,6 +56,9 @@ type Example struct {
 	BadContext []yaml.Node `yaml:"badContext"`
 	// WithoutKueue marks a finding that only the webhook, in a cluster without Kueue, can give.
 	WithoutKueue bool `yaml:"withoutKueue"`
+
+	// OlderCRDs marks a fault that the built-in CRDs refuse before the rule sees it.
+	OlderCRDs bool `yaml:"olderCRDs"`
 
 	// Severity is that of the bad object's finding, where it is not the rule's default.
 	Severity finding.Severity `yaml:"severity"`
@@ -94,12 +99,15 @@ func mustRead(name string, into any) {
 	}
 }
 
-// Object returns the bad or the good object as a manifest.
-func (e Example) Object(bad bool) string {
+func (e Example) base() *yaml.Node {
 	var bases map[string]yaml.Node
 	mustRead("bases.yaml", &bases)
-	base := bases[e.Kind]
-	text := render(e.apply(expand(&base), bad, false))
+	return expand(new(bases[e.Kind]))
+}
+
+// Object returns the bad or the good object as a manifest.
+func (e Example) Object(bad bool) string {
+	text := render(e.apply(e.base(), bad, false))
 	if bad {
 		text += e.Append
 	}

@@ -15,7 +15,6 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/kueue"
@@ -182,7 +181,7 @@ func (e Engine) fromOperator(req Request, w *workload.Workload) bool {
 }
 
 // unreadable admits an object that does not fit KubeRay's types, since types are the API server's to check.
-// A quantity past the limit is denied, unless the stored object is no better.
+// One past a limit is denied, unless the stored object is no better.
 func (e Engine) unreadable(req Request, err error) Verdict {
 	var object struct {
 		Metadata struct {
@@ -202,8 +201,8 @@ func (e Engine) unreadable(req Request, err error) Verdict {
 		Rule: validate.Unreadable, Severity: finding.Warning, Field: fault.Field,
 		Message: fmt.Sprintf("%v, so raygate could not check the object", fault.Err), Fix: "correct the value",
 	}
-	if errors.Is(err, quantity.ErrRange) {
-		f.Rule, f.Severity, f.Fix = validate.InputLimit, finding.Error, "write the amount plainly, such as 500m or 4Gi"
+	if fault.Limit {
+		f.Rule, f.Severity, f.Fix = validate.InputLimit, finding.Error, "make it smaller"
 	}
 	f.Severity = cmp.Or(p.Rules[f.Rule], f.Severity)
 	if _, oldErr := decode(req, req.Old); req.Old != nil && oldErr != nil && isError(f) {

@@ -46,7 +46,7 @@ type Edit struct {
 	Field Path
 	// Inner, when set, is the scalar's path inside the YAML that Field holds as a string.
 	Inner Path
-	// Value is the new string. With Inner it may be empty, which means: quote the text as it is written.
+	// Value is the new string. Empty means: quote the text as it is written.
 	Value string
 }
 

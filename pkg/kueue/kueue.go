@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	kueueapi "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -31,6 +32,9 @@ const (
 	HeadPodSet      = "head"
 	SubmitterPodSet = "submitter"
 )
+
+// ValidQueueName reports whether a name can be both a LocalQueue's and the value of QueueLabel.
+func ValidQueueName(name string) bool { return kubename.Subdomain(name) && kubename.LabelValue(name) }
 
 // PodSet is one entry of the Workload that Kueue creates.
 type PodSet struct {

@@ -11,9 +11,10 @@ import (
 
 	"github.com/ray-project/kuberay/ray-operator/pkg/features"
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/util/validation"
 
+	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/kueue"
 	"raygate.io/raygate/pkg/rayversion"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -77,7 +78,7 @@ func (r *reader) checkScoped(at finding.Path, s *Scoped) {
 	}
 	for namespace, queue := range s.Kueue.Queues {
 		r.checkQueue(at.Child("kueue.queues").Key(namespace), queue)
-		if len(validation.IsDNS1123Label(namespace)) > 0 {
+		if !kubename.DNSLabel(namespace) {
 			r.fail(at.Child("kueue.queues").Key(namespace), "the key is not a namespace's name; for a pattern, use overrides")
 		}
 	}
@@ -103,14 +104,14 @@ func (r *reader) checkLimits(at finding.Path, l Limits) {
 		}
 	}
 	for i, label := range l.RequiredLabels {
-		if len(validation.IsQualifiedName(label)) > 0 {
+		if !kubename.Qualified(label) {
 			r.fail(at.Child("requiredLabels").Index(i), "%s is not a label key", finding.Quote(label))
 		}
 	}
 }
 
 func (r *reader) checkQueue(at finding.Path, name string) {
-	if len(validation.IsDNS1123Subdomain(name))+len(validation.IsValidLabelValue(name)) > 0 {
+	if !kueue.ValidQueueName(name) {
 		r.fail(at, "%s is not a queue name: lower-case letters, digits, '-' and '.', at most 63", finding.Quote(name))
 	}
 }

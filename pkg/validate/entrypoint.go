@@ -48,6 +48,10 @@ func missingEntrypoint(c *check) {
 }
 
 func entrypointSyntax(c *check) {
+	// Linux passes no single argument of this size, and the script is one.
+	if len(c.entrypointText()) >= 128<<10 {
+		c.report(c.entrypointPath(), "the entrypoint is longer than the 128 KiB that Linux allows, so no shell can be started with it").fix("move the script into a file")
+	}
 	fault := c.entrypointFault()
 	if fault == "" {
 		return
@@ -184,13 +188,5 @@ func entrypointWorkingDir(c *check) {
 			c.report(c.entrypointPath(), "the entrypoint already runs inside %s, so %s is probably not found", q(folder), q(words[script].Text)).fix("write %s", q(rest))
 			return
 		}
-	}
-}
-
-// Linux passes no single argument of 128 KiB, and KubeRay puts the whole script into one.
-func commandLength(c *check) {
-	const maxArgument = 128 << 10
-	if len(c.entrypointText()) >= maxArgument {
-		c.report(c.entrypointPath(), "the entrypoint is longer than the 128 KiB that Linux allows an argument, so it cannot be started").fix("move the script into a file")
 	}
 }

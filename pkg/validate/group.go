@@ -3,9 +3,9 @@ package validate
 import (
 	"errors"
 
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
+	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -104,7 +104,7 @@ func groupLabels(c *check) {
 			c.refuse(g.ParamPath("labels"), "KubeRay refuses labels in rayStartParams").fix("move them into the group's labels field")
 		}
 		for key, text := range sorted(g.Labels) {
-			if len(validation.IsQualifiedName(key))+len(validation.IsValidLabelValue(text)) > 0 {
+			if !kubename.Qualified(key) || !kubename.LabelValue(text) {
 				c.refuse(g.Path.Child("labels").Key(key), "%s: %s is not a Kubernetes label, so KubeRay refuses the spec", q(key), q(text)).
 					fix("use at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end")
 			}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strconv"
 
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
+	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/kueue"
@@ -72,7 +72,7 @@ func podSetNames(c *check) {
 		// Two groups of the very same name have their own rule.
 		if other, clash := taken[name]; clash && other != g.Name {
 			c.underQueue(g.Path.Child("groupName"), "Kueue already has a pod set named %s, so it refuses the group", q(name)).fix("rename the group")
-		} else if !dnsCharacters(name) && len(validation.IsDNS1123Subdomain(name)) == 0 {
+		} else if !kubename.DNSLabel(name) && kubename.Subdomain(name) && kubename.LabelValue(name) {
 			c.underQueue(g.Path.Child("groupName"), "%s is not a valid pod set name, so Kueue never creates the Workload", q(g.Name)).fix("leave out the dots")
 		}
 		taken[name] = g.Name
@@ -102,16 +102,12 @@ func selectorUnmanaged(c *check) {
 	}
 }
 
-func validQueueName(name string) bool {
-	return len(name) <= validation.LabelValueMaxLength && (dnsCharacters(name) || len(validation.IsDNS1123Subdomain(name)) == 0)
-}
-
 func queueLabels(c *check) {
 	name, labelled := c.Passed.Labels[kueue.QueueLabel]
 	if !labelled || c.Store.KueueAbsent() || !c.OwnsCluster() {
 		return
 	}
-	if !validQueueName(name) {
+	if !kueue.ValidQueueName(name) {
 		c.report(c.queuePath(), "%s cannot name a LocalQueue, so Kueue refuses the object", q(name)).fix("use lower-case letters, digits, '-' and '.', at most 63")
 	}
 	const execTime = kueue.APIGroup + "/max-exec-time-seconds"

@@ -63,7 +63,7 @@ func queueMissing(c *check) {
 	}
 	local := c.localQueue()
 	if local == nil {
-		if c.queuesInView() && validQueueName(c.queueName()) {
+		if c.queuesInView() && kueue.ValidQueueName(c.queueName()) {
 			c.underQueue(c.queuePath(), "there is no LocalQueue %s in namespace %s, so the object stays suspended", q(c.queueName()), q(c.Meta.Namespace)).
 				fix("name one of the namespace's LocalQueues, or create this one")
 		}

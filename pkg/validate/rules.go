@@ -127,8 +127,7 @@ var rayRules = []Rule{
 	{"submitter-no-pull-secret", warn, "The submitter has the head's image without its pull secrets.", submitterPullSecret, job},
 
 	{"entrypoint-missing", deny, "A job needs an entrypoint, except in InteractiveMode or with a submitter command of its own.", missingEntrypoint, submitted},
-	{"entrypoint-syntax", deny, "The entrypoint does not parse in the shell that gets it.", entrypointSyntax, submitted},
-	{"entrypoint-too-long", deny, "The entrypoint is too long to be passed to a process.", commandLength, submitted},
+	{"entrypoint-syntax", deny, "The shell that gets the entrypoint cannot run it.", entrypointSyntax, submitted},
 	{"entrypoint-shell-operator", warn, "&&, ;, pipes, redirections and line breaks act in the submitter pod.", entrypointOperator, shellJob},
 	{"entrypoint-expansion", warn, "Variables and commands are expanded in the submitter pod.", entrypointExpansion, shellJob},
 	{"entrypoint-requoting", warn, "The Ray CLI does not keep an argument's quotes.", entrypointRequoting, shellJob},

@@ -60,7 +60,9 @@ type check struct {
 	facts
 	rule     *Rule
 	findings []finding.Finding
-	refused  bool
+	// ruleStart is the index of the running rule's first finding.
+	ruleStart int
+	refused   bool
 }
 
 func (c *check) run(rule *Rule) {
@@ -73,7 +75,7 @@ func (c *check) run(rule *Rule) {
 			c.internalError("", "rule %s failed and was skipped: %s", rule.ID, finding.Quote(fmt.Sprint(r)))
 		}
 	}()
-	if c.rule = rule; rule.applies(c) {
+	if c.rule, c.ruleStart = rule, len(c.findings); rule.applies(c) {
 		rule.check(c)
 	}
 }
@@ -82,9 +84,15 @@ func (c *check) severity(rule string, byDefault finding.Severity) finding.Severi
 	return cmp.Or(c.Policy.Rules[rule], byDefault)
 }
 
+// maxFindings bounds what one rule says of one object.
+const maxFindings = 5000
+
 // report adds a finding of the running rule. The message is one line: the value and its consequence.
 // Pass every value that the user wrote through q.
 func (c *check) report(field finding.Path, format string, args ...any) note {
+	if len(c.findings)-c.ruleStart >= maxFindings {
+		return note{&finding.Finding{}, c}
+	}
 	c.findings = append(c.findings, finding.Finding{
 		Rule: c.rule.ID, Severity: c.severity(c.rule.ID, c.rule.Severity), Field: field, Message: fmt.Sprintf(format, args...),
 	})

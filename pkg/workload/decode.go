@@ -19,6 +19,8 @@ import (
 type DecodeError struct {
 	Field finding.Path
 	Err   error
+	// Limit marks an object that may be well-formed but is past one of raygate's limits.
+	Limit bool
 }
 
 func (e *DecodeError) Error() string { return fmt.Sprintf("%s: %v", cmp.Or(e.Field, "object"), e.Err) }
@@ -50,7 +52,10 @@ type cronSpec struct {
 // v1alpha1 is read as v1, of which it is a subset. Unknown fields are passed over. Errors are of type *DecodeError.
 func Decode(apiVersion, kind string, data []byte) (*Workload, error) {
 	w := &Workload{APIVersion: apiVersion, Kind: kind, JSON: data, PassedPath: "metadata"}
-	var err error
+	err := checkSize(data)
+	if err != nil {
+		return nil, &DecodeError{Err: err, Limit: true}
+	}
 	switch kind {
 	case RayCluster:
 		err = decode(w, func(spec *rayv1.RayClusterSpec) error { w.setCluster(spec, "spec"); return nil })
@@ -145,7 +150,7 @@ func decodeError(err error) *DecodeError {
 	}
 	path := finding.PathOf(semantic.JSONPointer.Tokens())
 	if errors.Is(err, quantity.ErrRange) {
-		return &DecodeError{path, quantity.ErrRange}
+		return &DecodeError{path, quantity.ErrRange, true}
 	}
-	return &DecodeError{path, errors.New("the value does not fit the field's type")}
+	return &DecodeError{path, errors.New("the value does not fit the field's type"), false}
 }

@@ -96,7 +96,7 @@ func (w *Workload) Sidecars(g Group) []corev1.Container {
 }
 
 // Requests returns what the scheduler reserves for a pod with these extra containers.
-// A limit stands in for a missing request, as the API server has it.
+// A limit stands in for a missing request, as Kueue has it.
 func Requests(spec *corev1.PodSpec, extra ...corev1.Container) corev1.ResourceList {
 	pod := corev1.Pod{Spec: *spec}
 	pod.Spec.Containers = slices.Concat(spec.Containers, extra)
@@ -105,6 +105,9 @@ func Requests(spec *corev1.PodSpec, extra ...corev1.Container) corev1.ResourceLi
 		for i := range containers {
 			containers[i].Resources.Requests = Overlay(containers[i].Resources.Limits, containers[i].Resources.Requests)
 		}
+	}
+	if spec.Resources != nil {
+		pod.Spec.Resources = &corev1.ResourceRequirements{Requests: Overlay(spec.Resources.Limits, spec.Resources.Requests)}
 	}
 	return podresource.PodRequests(&pod, podresource.PodResourcesOptions{})
 }
