@@ -28,7 +28,7 @@ func (r *Release) Mount(ctx context.Context, name string) (string, error) {
 	}
 	var written map[string][]byte
 	sync := func() error {
-		files, err := r.read(ctx, volume)
+		files, err := r.read(context.WithoutCancel(ctx), volume) // client-go logs a cancelled read as an error.
 		if err != nil || maps.EqualFunc(files, written, bytes.Equal) {
 			return err
 		}

@@ -1,0 +1,165 @@
+package webhook_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/discovery"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"raygate.io/raygate/internal/catalog"
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/test/internal/cluster"
+	"raygate.io/raygate/test/internal/fixture"
+	"raygate.io/raygate/test/internal/gate"
+)
+
+// world is a policy and a set of objects that are both in the cluster and in files.
+type world struct {
+	policyFile, standInFile string
+	// refusal is set if the API server does not accept one of the objects.
+	refusal error
+}
+
+const bareNamespace = "{apiVersion: v1, kind: Namespace, metadata: {name: " + catalog.Namespace + "}}\n"
+
+// installBackground returns the manifests of one object of each kind that raygate looks up, far from the examples.
+// Offline, a kind without documents is unknown rather than empty; with these it is known, as in a cluster.
+func installBackground(t *testing.T) string {
+	t.Helper()
+	ns := namespace(t, "test")
+	objects := append(fixture.Queue("v1beta2", ns, "elsewhere"), fixture.RayCluster(ns))
+	require.NoError(t, kube.ApplyObjects(t.Context(), ns, objects...))
+	require.NoError(t, kube.Apply(t.Context(), "", bareNamespace))
+	var manifests string
+	for _, object := range objects {
+		manifests += "---\n" + fixture.Manifest(object)
+	}
+	return manifests
+}
+
+// newWorld puts the stand-ins in the cluster until the test and its subtests end.
+func newWorld(t *testing.T, policy, background, standIns string) world {
+	t.Helper()
+	objects, err := cluster.Decode(standIns)
+	require.NoError(t, err)
+	if !slices.ContainsFunc(objects, func(o *fixture.Object) bool { return o.GetKind() == "Namespace" }) {
+		background += "---\n" + bareNamespace
+	}
+	w := world{policyFile: writeFile(t, "policy.yaml", policy), standInFile: writeFile(t, "stand-ins.yaml", standIns+background)}
+	for _, object := range objects {
+		err := kube.Client.Create(t.Context(), object.DeepCopy(), client.DryRunAll, client.FieldValidation("Strict"))
+		if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
+			w.refusal = err
+			continue
+		}
+		require.NoError(t, kube.ApplyObjects(t.Context(), catalog.Namespace, object))
+		t.Cleanup(func() {
+			if object.GetKind() == "Namespace" {
+				require.NoError(t, kube.Apply(context.Background(), "", bareNamespace))
+			} else {
+				require.NoError(t, kube.Client.Delete(context.Background(), object))
+			}
+		})
+	}
+	return w
+}
+
+func writeFile(t *testing.T, name, text string) string {
+	t.Helper()
+	file := kube.Scope.Path(name)
+	require.NoError(t, os.WriteFile(file, []byte(text), 0o600))
+	return file
+}
+
+// send gives the API server a manifest's very bytes, in a dry run with strict field validation, as kubectl asks for.
+// The object is nil if it is refused.
+func send(t *testing.T, manifest string) (gate.Answer, *fixture.Object) {
+	object := &fixture.Object{}
+	// A manifest need not parse, but its first two lines do.
+	header := strings.Join(strings.SplitN(manifest, "\n", 3)[:2], "\n")
+	if err := yaml.Unmarshal([]byte(header), &object.Object); err != nil {
+		return gate.Answer{Err: err}, nil
+	}
+	url := path.Join("/apis", object.GetAPIVersion(), "namespaces", catalog.Namespace, strings.ToLower(object.GetKind())+"s")
+	answer := gate.Ask(t.Context(), func(ctx context.Context) error {
+		result := discovery.NewDiscoveryClientForConfigOrDie(kube.Config).RESTClient().Post().AbsPath(url).
+			Param("dryRun", "All").Param("fieldValidation", "Strict").SetHeader("Content-Type", "application/yaml").Body([]byte(manifest)).Do(ctx)
+		if err := result.Error(); err != nil {
+			return err
+		}
+		data, _ := result.Raw() // Its error is the one above.
+		return object.UnmarshalJSON(data)
+	})
+	if answer.Err != nil {
+		return answer, nil
+	}
+	return answer, object
+}
+
+// offlineAnswer is what `validate` and `mutate` say of one object, in the webhook's terms.
+type offlineAnswer struct {
+	findings []gate.Finding
+	fails    bool
+	changes  []string
+	mutated  fixture.Object
+	// standInRules holds the rules that the stand-ins draw.
+	standInRules []string
+}
+
+func (w world) runOffline(t *testing.T, manifest string) offlineAnswer {
+	t.Helper()
+	file := writeFile(t, "object.yaml", manifest)
+	var a offlineAnswer
+
+	var report struct {
+		Findings []struct {
+			Rule, File, Field, Message, Fix string
+			Severity                        finding.Severity
+		}
+	}
+	stdout, _ := w.run(t, "validate", file)
+	require.NoError(t, json.Unmarshal(stdout, &report))
+	for _, f := range report.Findings {
+		if filepath.Base(f.File) != filepath.Base(file) {
+			a.standInRules = append(a.standInRules, f.Rule)
+			continue
+		}
+		text := strings.TrimSuffix(strings.TrimPrefix(f.Field+": "+f.Message+"; fix: "+f.Fix, ": "), "; fix: ")
+		a.findings = append(a.findings, gate.Finding{Rule: f.Rule, Severity: f.Severity, Text: text})
+		a.fails = a.fails || f.Severity == finding.Error
+	}
+
+	stdout, stderr := w.run(t, "mutate", file)
+	for _, match := range regexp.MustCompile(regexp.QuoteMeta(filepath.Base(file))+`:\d+: \w+ \S+: ((?:set|added) .*)`).FindAllSubmatch(stderr, -1) {
+		a.changes = append(a.changes, string(match[1]))
+	}
+	// The object comes before the stand-ins, unless it cannot be read; then the API server refuses it too.
+	first, _, _ := bytes.Cut(stdout, []byte("\n"))
+	require.NoError(t, utiljson.Unmarshal(first, &a.mutated.Object))
+	return a
+}
+
+func (w world) run(t *testing.T, command, file string) (stdout, stderr []byte) {
+	t.Helper()
+	var out, notes bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), raygate.Binary, command, "--format=json", "--policy="+w.policyFile, file, w.standInFile)
+	cmd.Stdout, cmd.Stderr = &out, &notes
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != 1 {
+		require.NoError(t, err, notes.String())
+	}
+	return out.Bytes(), notes.Bytes()
+}
