@@ -1,0 +1,52 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"raygate.io/raygate/test/internal/cluster"
+	"raygate.io/raygate/test/internal/gate"
+	"raygate.io/raygate/test/internal/process"
+)
+
+// values gives the chart a policy in which a namespace's prefix picks the behaviour.
+const values = `
+policy:
+  overrides:
+  - {namespaces: [warn-*], mode: warn}
+  - {namespaces: [warn-unmutated-*], defaults: {shutdownAfterJobFinishes: false, submitter: false}}
+  - {namespaces: [strict-*], kueue: {whenNoQueue: deny}}
+`
+
+// Tests that change these do not call t.Parallel, and so run while the others wait.
+var (
+	kube     *cluster.Cluster
+	raygate  *gate.Gate
+	operator *kubeRay
+	manager  *process.Process
+)
+
+func TestMain(m *testing.M) {
+	cluster.Main(m, func(c *cluster.Cluster) (err error) {
+		kube = c
+		ctx := context.Background()
+		var group errgroup.Group
+		group.Go(func() (err error) {
+			operator, err = installKubeRay(ctx)
+			return err
+		})
+		group.Go(func() (err error) {
+			manager, err = installKueue(ctx)
+			return err
+		})
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		raygate, err = gate.Install(ctx, c, values)
+		return err
+	})
+}
