@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,7 +97,8 @@ func (s *Spec) addViolations(e *jsonschema.ValidationError) {
 		s.addViolations(cause)
 	}
 	if len(e.Causes) == 0 {
-		at := cmp.Or(finding.PathOf(jsontext.Pointer(e.InstanceLocation).Tokens()), "the top level")
+		pointer, _ := url.PathUnescape(e.InstanceLocation)
+		at := cmp.Or(finding.PathOf(jsontext.Pointer(pointer).Tokens()), "the top level")
 		s.Violations = append(s.Violations, fmt.Sprintf("%s: %s", at, e.Message))
 	}
 }

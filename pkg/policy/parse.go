@@ -163,7 +163,7 @@ func (r *reader) decode(value any, p *Policy) bool {
 
 func typeFault(e *json.SemanticError) string {
 	switch t := e.GoType; {
-	case t == reflect.TypeFor[resource.Quantity]():
+	case t == reflect.TypeFor[*resource.Quantity]():
 		return "must be a quantity such as 64 or 512Gi"
 	case t == reflect.TypeOf(Ray{}.Versions):
 		return `must be a quoted version or constraint, such as "2.46.0" or ">=2.47.0 <2.60.0"`

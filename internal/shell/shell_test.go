@@ -1,0 +1,55 @@
+package shell
+
+import (
+	"math/rand/v2"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestOperators(t *testing.T) {
+	for text, want := range map[string]string{
+		"a b": "", "a '&&' b": "", "a \\\n b": "", "a && b | c": "&&", "a; b": ";", "a\nb": "\n", "a > f && b": ">", "a &": "&",
+	} {
+		assert.Equal(t, want, Split(text).Operator, text)
+	}
+}
+
+func TestExpansions(t *testing.T) {
+	words := Split("$A\"${B}\" $(C) '$D' `e` $(f g) {h,i} {j}").Words
+	assert.Equal(t, []Word{
+		{Variables: []string{"A", "B"}, Dynamic: true}, {Variables: []string{"C"}, Dynamic: true}, {Text: "$D"},
+		{Runs: true, Dynamic: true}, {Runs: true, Dynamic: true}, {Text: "{h,i}", Braces: true}, {Text: "{j}"},
+	}, words)
+}
+
+func TestLongTextIsNotJudged(t *testing.T) {
+	assert.True(t, Split(strings.Repeat("$(", maxLength)).Unjudged)
+}
+
+// The pieces hold no expansion, redirection or operator, so bash runs nothing but its own printf.
+func TestSplitAgreesWithBash(t *testing.T) {
+	pieces := []string{"a", "b=1", " ", "'", `"`, `\`, `\"`, `\\`, "{", "}", ":", "#", "(", ")"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		text := "x"
+		for range 1 + random.IntN(7) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		text += " z"
+		args := Split(text)
+		out, err := exec.Command("bash", "-c", `printf '%s\0' `+text).Output()
+		if args.Unjudged {
+			continue
+		}
+		require.Equal(t, err != nil, args.Fault != "", "%s: %v, %s", text, err, args.Fault)
+		var got strings.Builder
+		for _, word := range args.Words {
+			got.WriteString(word.Text + "\x00")
+		}
+		assert.Equal(t, string(out), got.String(), text)
+	}
+}
