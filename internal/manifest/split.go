@@ -83,7 +83,7 @@ func (sp *splitter) run(source *Source, yield func(*Chunk) bool) error {
 	for {
 		// A line that is longer than the reader's buffer comes in pieces.
 		piece, err := sp.reader.ReadSlice('\n')
-		if lineStart && len(sp.buffer) > 0 && (bytes.HasPrefix(piece, separator) || startsNextObject(sp.buffer[chunk.head:], piece)) {
+		if lineStart && len(sp.buffer) > 0 && (bytes.HasPrefix(piece, separator) || sp.startsNextObject(chunk, piece)) {
 			if !yield(sp.finish(chunk)) {
 				return nil
 			}
@@ -115,11 +115,14 @@ func (sp *splitter) finish(chunk *Chunk) *Chunk {
 }
 
 // startsNextObject relies on JSON allowing `}` and `{` side by side only between whole values.
-func startsNextObject(before, line []byte) bool {
-	return len(line) > 0 && line[0] == '{' && looksLikeJSON(before) && bytes.HasSuffix(bytes.TrimSpace(before), []byte("}"))
+func (sp *splitter) startsNextObject(chunk *Chunk, line []byte) bool {
+	before := sp.buffer[chunk.head:]
+	return bytes.HasPrefix(line, []byte("{")) && !chunk.cut &&
+		bytes.HasSuffix(bytes.TrimRight(before, " \t\r\n"), []byte("}")) && looksLikeJSON(before)
 }
 
+// looksLikeJSON sees only the start of a text, as kubectl does.
 func looksLikeJSON(text []byte) bool {
-	rest, ok := bytes.CutPrefix(bytes.TrimSpace(text), []byte("{"))
+	rest, ok := bytes.CutPrefix(bytes.TrimSpace(text[:min(len(text), 1024)]), []byte("{"))
 	return ok && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
 }
