@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"raygate.io/raygate/internal/report"
 )
 
 const (
@@ -22,10 +25,14 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "raygate",
 		Short:         "Fill in and check KubeRay objects, as an admission webhook or on files",
+		Version:       buildVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(newValidateCommand(), newMutateCommand(), newAuditCommand(), newVersionCommand(), newServeCommand(), newRulesCommand(), newExplainCommand(), newPolicyCommand())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -36,7 +43,10 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case errors.Is(err, errFindings):
 		return exitFindings
 	default:
-		fmt.Fprintln(stderr, "raygate:", err)
+		// An error may hold the name of a file that was only found.
+		for line := range strings.Lines("raygate: " + err.Error()) {
+			fmt.Fprintln(stderr, report.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+		}
 		return exitCannotRun
 	}
 }
