@@ -8,25 +8,23 @@ import (
 	"sync"
 )
 
-const (
-	// gcHeadroom is how much garbage may pile up between collections while the live heap is small.
-	gcHeadroom = 32 << 20
-	// smallestHeap is the live heap that Go assumes at the least.
-	smallestHeap = 4 << 20
-)
+// gcHeadroom is the memory that the runtime may use beyond twice the live heap.
+const gcHeadroom = 40 << 20
 
 // tuneGC makes collections rare, unless the user has set the collector up. Nearly all that the offline commands
-// allocate is garbage at once, so by default Go would collect hundreds of times a second. A fixed, higher GOGC
-// would multiply the memory that a large document needs, so it is set anew after each collection.
+// allocate is garbage at once, so by default Go would collect hundreds of times a second. A higher GOGC would
+// multiply the memory that a large document needs, so a memory limit follows the live heap instead.
 var tuneGC = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		retuneGC(struct{}{})
+		debug.SetGCPercent(-1)
 	}
 })
 
+// retuneGC runs again after each collection.
 func retuneGC(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(max(100, int(100*gcHeadroom/max(live[0].Value.Uint64(), smallestHeap))))
+	debug.SetMemoryLimit(int64(2*live[0].Value.Uint64()) + gcHeadroom)
 	runtime.AddCleanup(new(*byte), retuneGC, struct{}{})
 }

@@ -29,13 +29,6 @@ type Source struct {
 	held           []byte
 }
 
-// With returns a copy of the source that has the given content.
-func (s *Source) With(content []byte) *Source {
-	changed := *s
-	changed.held = append([]byte{}, content...)
-	return &changed
-}
-
 func (s *Source) open() (io.ReadCloser, error) {
 	if s.held != nil {
 		return io.NopCloser(bytes.NewReader(s.held)), nil
