@@ -5,26 +5,37 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
 )
 
-// gcHeadroom is the memory that the runtime may use beyond twice the live heap.
-const gcHeadroom = 40 << 20
+// offlineHeadroom keeps a run over many small files well within 100 MiB.
+const offlineHeadroom = 36 << 20
 
-// tuneGC makes collections rare, unless the user has set the collector up. Nearly all that the offline commands
-// allocate is garbage at once, so by default Go would collect hundreds of times a second. A higher GOGC would
-// multiply the memory that a large document needs, so a memory limit follows the live heap instead.
-var tuneGC = sync.OnceFunc(func() {
+// tuneGC makes collections rare, unless the user has set the collector up. Nearly all that raygate allocates is
+// garbage at once, so by default Go would collect hundreds of times a second. A higher GOGC would multiply the
+// memory that a large document needs, so instead the heap may grow to twice what is live plus the headroom.
+func tuneGC(headroom uint64) {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		retuneGC(struct{}{})
+		followLiveHeap(headroom)
 		debug.SetGCPercent(-1)
 	}
-})
+}
 
-// retuneGC runs again after each collection.
-func retuneGC(struct{}) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetMemoryLimit(int64(2*live[0].Value.Uint64()) + gcHeadroom)
-	runtime.AddCleanup(new(*byte), retuneGC, struct{}{})
+// followLiveHeap runs again after each collection.
+func followLiveHeap(headroom uint64) {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/memory/classes/heap/unused:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	// The limit also counts what lies beside the heap: stacks and the runtime's book-keeping.
+	live, beside := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	for _, heap := range samples[2:] {
+		beside -= heap.Value.Uint64()
+	}
+	debug.SetMemoryLimit(int64(beside + 2*live + headroom))
+	runtime.AddCleanup(new(*byte), followLiveHeap, headroom)
 }

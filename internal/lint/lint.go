@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	json "github.com/go-json-experiment/json"
@@ -119,9 +118,8 @@ func (l *Linter) request(o *manifest.Object) engine.Request {
 	return engine.Request{APIVersion: o.APIVersion, Kind: o.Kind, Object: data, Now: l.Now}
 }
 
-// subjectOf copies the kind, which would otherwise keep the document's whole text in memory.
 func subjectOf(doc *manifest.Document, kind, namespace, name string) report.Subject {
-	return report.Subject{File: doc.Source.Name, Template: doc.HelmSource(), Kind: strings.Clone(kind), Namespace: namespace, Name: name}
+	return report.Subject{File: doc.Source.Name, Template: doc.HelmSource(), Kind: kind, Namespace: namespace, Name: name}
 }
 
 func (l *Linter) faultFinding(doc *manifest.Document) []report.Finding {

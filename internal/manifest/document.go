@@ -155,7 +155,7 @@ func (d *Document) fault(err *yamldoc.Error) *Fault {
 	if err.Limit {
 		fault.Message, fault.Fix = err.Message+", so it is not checked", "split or simplify the document"
 	} else {
-		fault.Message, fault.Fix = err.Message+", so kubectl cannot read the document", "correct the syntax"
+		fault.Message, fault.Fix = err.Message+", so kubectl cannot read the document", syntaxFix(d.Text, d.Text.LineAt(start))
 	}
 	return fault
 }

@@ -173,6 +173,18 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestFixNamesWhatIsHardToSee(t *testing.T) {
+	for text, want := range map[string]string{
+		"a:\n\tb: 1\n":                "tabs",
+		"a: 1\nb:\u00a02\nc: 3\n":     "no-break space",
+		"a:\u00a01\nb: 2\n":           "no-break space",
+		"```yaml\na: 1\n```\n":        "Markdown",
+		"{\"a\": 1,\n// b\n\"c\": [}": "comment",
+	} {
+		assert.Contains(t, read(t, text)[0].Fault.Fix, want, text)
+	}
+}
+
 func TestListItemsKeepTheirOwnDuplicates(t *testing.T) {
 	doc := read(t, "apiVersion: ray.io/v1\nkind: RayJobList\nitems:\n- spec: {a: 1}\n- spec: {a: 1, a: 2}\n")[0]
 	require.Len(t, doc.Objects, 2)

@@ -2,12 +2,11 @@ package manifest
 
 import (
 	"bytes"
+	"slices"
 	"sort"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"raygate.io/raygate/internal/quickyaml"
 	"raygate.io/raygate/internal/yamldoc"
 )
 
@@ -15,12 +14,8 @@ import (
 const maxSearchBytes = 256 << 10
 
 func parseYAML(text *Text) ([]*yaml.Node, *yamldoc.Error) {
-	// kubectl ends every line, which shows in a block scalar at the end of a file.
-	source := string(text.Bytes)
-	if !strings.HasSuffix(source, "\n") {
-		source += "\n"
-	}
-	switch root, err := quickyaml.Parse(source); {
+	root := &yaml.Node{}
+	switch err := yaml.Unmarshal(terminated(text.Bytes), root); {
 	case err != nil:
 		return nil, placeError(text, err)
 	case root.Kind == 0:
@@ -46,4 +41,28 @@ func placeError(text *Text, err error) *yamldoc.Error {
 		return again != nil && again.Error() == err.Error()
 	})
 	return fault
+}
+
+// terminated ends the last line, as kubectl does. That shows in a block scalar at the end of a file.
+func terminated(text []byte) []byte {
+	if bytes.HasSuffix(text, []byte("\n")) {
+		return text
+	}
+	return append(slices.Clip(text), '\n')
+}
+
+// syntaxFix names the causes that are hard to see, on the faulty line or the one before it.
+func syntaxFix(text *Text, line Span) string {
+	shown := text.Bytes[line.Start:line.End]
+	switch {
+	case bytes.Contains(text.Bytes[line.Start:min(text.skip(line.Start, true), line.End)], []byte("\t")):
+		return "indent with spaces; YAML allows no tabs there"
+	case bytes.Contains(text.Bytes[text.LineAt(max(line.Start-1, 0)).Start:line.End], []byte("\u00a0")):
+		return "replace the no-break space (U+00A0) on this line or the one before with a plain space"
+	case bytes.HasPrefix(bytes.TrimSpace(shown), []byte("```")):
+		return "remove the Markdown fence"
+	case bytes.HasPrefix(bytes.TrimSpace(shown), []byte("//")):
+		return "remove the comment; JSON has none, and YAML's start with #"
+	}
+	return "correct the syntax"
 }

@@ -1,9 +1,6 @@
 package yamledit
 
 import (
-	"bytes"
-	"slices"
-
 	"go.yaml.in/yaml/v3"
 
 	"raygate.io/raygate/internal/manifest"
@@ -13,15 +10,11 @@ import (
 // Expand writes a document again with its aliases and merge keys spelled out, so that every field can be set by
 // itself. Comments survive, but not the layout.
 func Expand(doc *manifest.Document) *manifest.Document {
-	// The document's own nodes may lack the comments.
-	var root yaml.Node
-	if yaml.Unmarshal(slices.Concat(bytes.TrimSuffix(doc.Text.Bytes, []byte("\n")), []byte("\n")), &root) != nil {
-		return doc
+	var text []byte
+	for _, root := range doc.Roots {
+		text = append(text, encode(expand(root))...)
 	}
-	if _, _, err := yamldoc.Value(&root); err != nil {
-		return doc
-	}
-	return doc.WithBody(encode(expand(&root))).Parse()
+	return doc.WithBody(text).Parse()
 }
 
 // expand ends, since yamldoc.Value has accepted the document.

@@ -134,7 +134,6 @@ func TestLimits(t *testing.T) {
 		"embedded size":    {embedded("#" + strings.Repeat("y", 1<<20)), "larger than 1 MiB"},
 		"embedded nesting": {embedded("x: " + deep), "deeper than 200 levels"},
 		"embedded aliases": {embedded(bomb), "aliases expand to more than 16 MiB"},
-		"embedded JSON":    {edit(clean, "name: train", "name: train\n  annotations: {ray.io/ippr: '"+deep+"'}"), "deep"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			findings := newRepo(t, files{"job.yaml": c.text + "---\n" + warned}).report(1, ".").Findings
@@ -144,6 +143,16 @@ func TestLimits(t *testing.T) {
 			assert.Equal(t, strings.Count(c.text, "\n")+21, findings[1].Line)
 		})
 	}
+}
+
+func TestLimitsOfEmbeddedJSON(t *testing.T) {
+	deep := strings.Repeat("[", 50_000) + strings.Repeat("]", 50_000)
+	r := newRepo(t, files{
+		"annotation.yaml": edit(clean, "name: train", "name: train\n  annotations: {ray.io/ippr: '"+deep+"'}"),
+		"parameter.yaml":  edit(clean, "rayStartParams: {}", `rayStartParams: {resources: "'`+deep+`'"}`),
+	})
+	assert.Contains(t, r.report(1, "annotation.yaml").Findings[0].Message, "exceeded max depth")
+	assert.Equal(t, "spec.rayClusterSpec.headGroupSpec.rayStartParams.resources", r.report(1, "parameter.yaml").Findings[0].Field)
 }
 
 func TestLinksAndSpecialFiles(t *testing.T) {
