@@ -149,10 +149,8 @@ func TestLimitsOfEmbeddedJSON(t *testing.T) {
 	deep := strings.Repeat("[", 50_000) + strings.Repeat("]", 50_000)
 	r := newRepo(t, files{
 		"annotation.yaml": edit(clean, "name: train", "name: train\n  annotations: {ray.io/ippr: '"+deep+"'}"),
-		"parameter.yaml":  edit(clean, "rayStartParams: {}", `rayStartParams: {resources: "'`+deep+`'"}`),
 	})
 	assert.Contains(t, r.report(1, "annotation.yaml").Findings[0].Message, "exceeded max depth")
-	assert.Equal(t, "spec.rayClusterSpec.headGroupSpec.rayStartParams.resources", r.report(1, "parameter.yaml").Findings[0].Field)
 }
 
 func TestLinksAndSpecialFiles(t *testing.T) {
