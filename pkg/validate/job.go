@@ -62,8 +62,15 @@ func suspendWithoutShutdown(c *check) {
 }
 
 func suspendWithSelector(c *check) {
-	if c.Job.Suspend && c.selects() {
-		c.refuse(c.Job.Path.Child("suspend"), "KubeRay cannot suspend a job on a selected cluster, and refuses it").fix("remove suspend")
+	if !c.Job.Suspend || !c.selects() {
+		return
+	}
+	n := c.refuse(c.Job.Path.Child("suspend"), "KubeRay cannot suspend a job on a selected cluster, and refuses it").fix("remove suspend")
+	// Kueue's webhook may have written both the label and suspend.
+	if queue := c.queueName(); queue == "default" {
+		n.fix("remove suspend and the queue label; if Kueue added them, %s", renameDefaultQueue)
+	} else if queue != "" {
+		n.fix("remove suspend and the queue label, for which Kueue sets it")
 	}
 }
 

@@ -96,11 +96,22 @@ func selectorBesideCluster(c *check) {
 	}
 }
 
-func selectorUnmanaged(c *check) {
-	if c.selects() && c.Cluster == nil && c.queueName() != "" {
-		c.report(c.queuePath(), "Kueue does not manage a job with clusterSelector, so it neither waits for quota nor uses any").fix("remove the label, and queue the RayCluster")
+// Kueue's controller passes over a job with clusterSelector, but up to 0.17 at least its webhook suspends one
+// that has the label, and it adds the label wherever a LocalQueue is named default.
+func selectorSuspendedByKueue(c *check) {
+	if !c.selects() || c.Cluster != nil || c.Job.Suspend || c.Store.KueueAbsent() {
+		return
+	}
+	if c.queueName() != "" {
+		c.report(c.queuePath(), "Kueue suspends a labelled job but never admits one with clusterSelector, and KubeRay then fails it").
+			fix("remove the label, and queue the RayCluster instead")
+	} else if local, _ := c.Store.LocalQueue(c.Meta.Namespace, "default"); local != nil {
+		c.report(c.Job.Path.Child("clusterSelector"), `Kueue suspends every job in a namespace with a LocalQueue named "default", and KubeRay fails a suspended job with clusterSelector`).
+			fix("%s", renameDefaultQueue)
 	}
 }
+
+const renameDefaultQueue = `give the LocalQueue named "default" another name, and the annotation ` + kueue.DefaultQueueAnnotation + `: "true"`
 
 func queueLabels(c *check) {
 	name, labelled := c.Passed.Labels[kueue.QueueLabel]

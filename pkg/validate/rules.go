@@ -163,7 +163,7 @@ var rayRules = []Rule{
 	{"kueue-group-name", deny, "A group's name must be free, and valid, as a pod set's name.", podSetNames, queued},
 	{"kueue-job-keeps-cluster", deny, "A queued job must shut its cluster down.", jobKeepsCluster, queued},
 	{"kueue-selector-with-cluster", deny, "A queued job has clusterSelector beside a cluster spec.", selectorBesideCluster, job},
-	{"kueue-selector-unmanaged", warn, "The queue label does nothing on a job with clusterSelector.", selectorUnmanaged, job},
+	{"kueue-selector-unmanaged", warn, "Kueue suspends a labelled job with clusterSelector, which it does not manage and KubeRay cannot suspend.", selectorSuspendedByKueue, job},
 	{"kueue-label-invalid", deny, "The queue name, or Kueue's max-exec-time-seconds label, is malformed.", queueLabels, always},
 	{"kueue-queue-required", deny, "The policy sets whenNoQueue: deny, and the object has no queue.", queueRequired, cluster},
 	{"kueue-fallback-queue", warn, "The object got the policy's fallback queue.", fallbackQueue, queued},

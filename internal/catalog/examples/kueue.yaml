@@ -63,6 +63,10 @@
   kind: RayJob
   both: {job.clusterSelector: *selector, job.rayClusterSpec: null}
   bad: *queued
+- rule: kueue-selector-unmanaged
+  kind: RayJob
+  both: {job.clusterSelector: *selector, job.rayClusterSpec: null}
+  badContext: [{apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: default, namespace: ml}, spec: {clusterQueue: shared}}]
 
 - rule: kueue-label-invalid
   bad: {metadata.labels: {kueue.x-k8s.io/queue-name: Team_A}}
