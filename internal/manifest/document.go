@@ -109,10 +109,10 @@ func (d *Document) parse() *Fault {
 			Fix:      "put --- on a line of its own",
 		}
 	}
-	if d.cut {
+	if excess := d.excess(); excess != "" {
 		// Only the first line is needed to place the fault.
 		d.Text = &Text{Bytes: d.Text.Bytes[:min(len(d.Text.Bytes), excerptBytes)]}
-		return d.fault(&yamldoc.Error{Message: fmt.Sprintf("the document is larger than %d MiB", MaxDocumentBytes>>20), Limit: true})
+		return d.fault(&yamldoc.Error{Message: excess, Limit: true})
 	}
 	if err := d.parseRoots(); err != nil {
 		return d.fault(err)
@@ -127,6 +127,26 @@ func (d *Document) parse() *Fault {
 		}
 	}
 	return nil
+}
+
+// maxEntries bounds the parser's memory, which is some hundred bytes for an entry that takes two in the text.
+const maxEntries = 1_500_000
+
+// excess says how a document is too large to parse, or is empty.
+func (d *Document) excess() string {
+	if d.cut {
+		return fmt.Sprintf("the document is larger than %d MiB", MaxDocumentBytes>>20)
+	}
+	entries := 0
+	if len(d.Raw) > maxEntries {
+		for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+			entries += bytes.Count(d.Raw, []byte(mark))
+		}
+	}
+	if entries > maxEntries {
+		return "the document has more than 1.5 million lines and entries"
+	}
+	return ""
 }
 
 // parseRoots follows kubectl, which takes what fails as JSON for YAML in flow style.

@@ -14,6 +14,9 @@ import (
 const maxSearchBytes = 256 << 10
 
 func parseYAML(text *Text) ([]*yaml.Node, *yamldoc.Error) {
+	if len(text.Bytes) == 0 {
+		return nil, nil
+	}
 	root := &yaml.Node{}
 	switch err := yaml.Unmarshal(terminated(text.Bytes), root); {
 	case err != nil:

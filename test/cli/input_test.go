@@ -128,6 +128,7 @@ func TestLimits(t *testing.T) {
 	embedded := func(text string) string { return withSpec(clean, fmt.Sprintf("  runtimeEnvYAML: %q\n", text)) }
 	for name, c := range map[string]struct{ text, message string }{
 		"size":             {clean + "x: " + strings.Repeat("y", 17<<20) + "\n", "larger than 16 MiB"},
+		"entries":          {clean + "x: [" + strings.Repeat("y,", 2<<20) + "]\n", "more than 1.5 million"},
 		"nesting":          {clean + "x: " + deep + "\n", "deeper than 200 levels"},
 		"nesting in JSON":  {`{"apiVersion": "ray.io/v1", "x": ` + deep + "}\n", "deeper than 200 levels"},
 		"aliases":          {clean + bomb, "aliases expand to more than 16 MiB"},
