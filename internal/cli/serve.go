@@ -18,6 +18,10 @@ import (
 	"raygate.io/raygate/internal/server"
 )
 
+// serveHeadroom leaves hundreds of requests between collections, and the process within 64 MiB resident,
+// over half of which is the binary's own pages.
+const serveHeadroom = 8 << 20
+
 type serveFlags struct {
 	server.Options
 	selfManaged            server.SelfManaged
@@ -62,7 +66,8 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 		return fmt.Errorf("--log-level is %q, not debug, info, warn or error", f.logLevel)
 	}
 	f.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
-	server.ConfigureProcess(f.Log)
+	server.CaptureLogs(f.Log)
+	tuneGC(serveHeadroom)
 	if f.certSecret != "" {
 		f.SelfManaged = &f.selfManaged
 		if f.selfManaged.Namespace, f.selfManaged.Secret, _ = strings.Cut(f.certSecret, "/"); f.selfManaged.Namespace == "" || f.selfManaged.Secret == "" {
