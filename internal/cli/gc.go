@@ -7,8 +7,8 @@ import (
 	"runtime/metrics"
 )
 
-// offlineHeadroom keeps a run over many small files well within 100 MiB.
-const offlineHeadroom = 36 << 20
+// offlineHeadroom keeps a run over ten thousand small files within 128 MiB.
+const offlineHeadroom = 52 << 20
 
 // tuneGC makes collections rare, unless the user has set the collector up. Nearly all that raygate allocates is
 // garbage at once, so by default Go would collect hundreds of times a second. A higher GOGC would multiply the
