@@ -8,8 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxLength bounds the parser's recursion. Longer text is not judged.
-const maxLength = 32 << 10
+// MaxLength bounds the parser's recursion. Longer text is not judged.
+const MaxLength = 32 << 10
 
 // Word is one argument.
 type Word struct {
@@ -107,7 +107,7 @@ func plain(text string) bool {
 }
 
 func parse(script string) (*syntax.File, string) {
-	if len(script) > maxLength {
+	if len(script) > MaxLength {
 		return nil, ""
 	}
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(script), "")

@@ -27,7 +27,7 @@ func TestExpansions(t *testing.T) {
 }
 
 func TestLongTextIsNotJudged(t *testing.T) {
-	assert.True(t, Split(strings.Repeat("$(", maxLength)).Unjudged)
+	assert.True(t, Split(strings.Repeat("$(", MaxLength)).Unjudged)
 }
 
 // The pieces hold no expansion, redirection or operator, so bash runs nothing but its own printf.

@@ -144,13 +144,18 @@ func autoscalerUnbounded(c *check) {
 	}
 }
 
-// Without the autoscaler, a group's range looks as if it scaled.
 func autoscalerOff(c *check) {
-	if c.Cluster.Autoscaling() || c.Cluster.EnableInTreeAutoscaling != nil {
-		return
+	if c.Cluster.AutoscalerOptions != nil && !c.Cluster.Autoscaling() {
+		c.report(c.Cluster.Path.Child("autoscalerOptions"), "autoscalerOptions does nothing, since autoscaling is off").
+			fix("set enableInTreeAutoscaling: true, or remove the options")
 	}
-	if c.Cluster.AutoscalerOptions != nil {
-		c.report(c.Cluster.Path.Child("autoscalerOptions"), "autoscalerOptions does nothing, since enableInTreeAutoscaling is not set").
-			fix("set enableInTreeAutoscaling to true, or to false if that is meant")
+}
+
+// The autoscaler scales by patching the RayCluster, with the head's ServiceAccount token.
+func autoscalerToken(c *check) {
+	head, options := c.Cluster.Head(), ptr.Deref(c.Cluster.AutoscalerOptions, rayv1.AutoscalerOptions{})
+	if !ptr.Deref(head.Template.Spec.AutomountServiceAccountToken, true) && len(options.VolumeMounts) == 0 {
+		c.report(head.Path.Child("template.spec.automountServiceAccountToken"), "without a ServiceAccount token the autoscaler cannot reach Kubernetes, and crashes").
+			fix("remove it from the head")
 	}
 }

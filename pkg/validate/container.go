@@ -7,16 +7,22 @@ import (
 
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/rayversion"
 	"raygate.io/raygate/pkg/workload"
 )
 
-// knownSidecars are images that hold no Ray.
-var knownSidecars = []string{
-	"alpine", "busybox", "cloud-sql-proxy", "envoy", "fluent-bit", "fluentd", "kube-rbac-proxy", "nginx", "oauth-proxy", "oauth2-proxy",
-	"promtail", "proxyv2", "redis",
+var imagesWithoutRay = []string{
+	"alpine", "busybox", "cloud-sql-proxy", "curl", "envoy", "fluent-bit", "fluentd", "kube-rbac-proxy", "kubectl", "nginx", "oauth-proxy",
+	"oauth2-proxy", "promtail", "proxyv2", "redis",
+}
+
+// holdsNoRay reports whether an image is a well-known one of another product.
+func (c *check) holdsNoRay(ref string) bool {
+	return slices.Contains(imagesWithoutRay, path.Base(c.image(ref).Name))
 }
 
 // KubeRay takes the first container to be Ray, whatever it is called.
@@ -34,7 +40,7 @@ func sidecarFirst(c *check) {
 		}
 		first, others := *g.Ray(), g.Template.Spec.Containers[1:]
 		outranked := !strings.Contains(first.Name, "ray") && (slices.ContainsFunc(others, looksLikeRay) || slices.ContainsFunc(others, namedLikeRay))
-		if outranked || slices.Contains(knownSidecars, path.Base(c.image(first.Image).Name)) {
+		if outranked || c.holdsNoRay(first.Image) {
 			c.report(g.Path.Child("template.spec.containers[0]"), "KubeRay runs `ray start` in the first container, and %s does not look like Ray", q(first.Image)).
 				fix("put the Ray container first")
 		}
@@ -130,4 +136,34 @@ func losesQuotes(words []string) bool {
 	script := words[len(words)-1]
 	return len(words) >= 3 && strings.HasSuffix(words[0], "sh") && strings.HasPrefix(words[1], "-") && strings.Contains(words[1], "c") &&
 		len(shell.Split(strings.TrimSpace(script)).Words) > 1
+}
+
+// Ray keeps its sockets and logs under /tmp/ray.
+func readOnlyRoot(c *check) {
+	for _, s := range c.rayStarts() {
+		ray := s.Ray()
+		if ray == nil || ray.SecurityContext == nil || !ptr.Deref(ray.SecurityContext.ReadOnlyRootFilesystem, false) {
+			continue
+		}
+		// KubeRay mounts the folder itself where a sidecar of its own reads the logs.
+		mounted := s.Worker == nil && c.Cluster.Autoscaling() || c.Cluster.HistoryServerOptions != nil ||
+			slices.ContainsFunc(ray.VolumeMounts, func(m corev1.VolumeMount) bool { return strings.HasPrefix("/tmp/ray/", path.Clean(m.MountPath)+"/") })
+		moved, _ := s.Env("RAY_TMPDIR")
+		if !mounted && moved == nil && s.mode != unused && !has(c.Cluster.Head().Params, "temp-dir") {
+			c.report(s.RayPath("securityContext.readOnlyRootFilesystem"), "Ray cannot write to /tmp/ray, so it exits as it starts").fix("mount an emptyDir at /tmp")
+		}
+	}
+}
+
+// Unless rayVersion is 2.53 or later, KubeRay's probes run wget in the container.
+func probesWithoutWget(c *check) {
+	if rayversion.Parse(c.Cluster.RayVersion).AtLeast(rayversion.Since(53)) {
+		return
+	}
+	for _, g := range c.Groups() {
+		if strings.Contains(c.image(g.Image()).Tag, "slim") && (g.Ray().LivenessProbe == nil || g.Ray().ReadinessProbe == nil) {
+			c.report(g.RayPath("image"), "KubeRay's probes need wget, which a slim image may lack, and then the pods never turn ready").
+				fix("run Ray 2.53 or later and say so in rayVersion, install wget, or write your own probes")
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/internal/yamldoc"
 	"raygate.io/raygate/pkg/finding"
 )
@@ -66,6 +67,14 @@ func embeddedLimit(c *check) {
 			c.report(e.field, "%s, so raygate did not check the embedded YAML", e.fault.Message).fix("make it smaller")
 		}
 	}
+	for _, g := range c.Groups() {
+		for key, text := range g.Params {
+			if len(text) > shell.MaxLength {
+				c.report(g.ParamPath(key), "the value is longer than %d KiB, so raygate did not check it", shell.MaxLength>>10).fix("make it smaller")
+			}
+		}
+	}
+	orderByField(c.findings[c.ruleStart:])
 }
 
 // value is a value inside embedded YAML. One that is absent or null has nil data.

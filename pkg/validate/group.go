@@ -2,6 +2,7 @@ package validate
 
 import (
 	"errors"
+	"math"
 
 	"k8s.io/utils/ptr"
 
@@ -108,6 +109,19 @@ func groupLabels(c *check) {
 				c.refuse(g.Path.Child("labels").Key(key), "%s: %s is not a Kubernetes label, so KubeRay refuses the spec", q(key), q(text)).
 					fix("use at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end")
 			}
+		}
+	}
+}
+
+// Nobody is there to scale a job's or a service's cluster by hand.
+func workersNeverStart(c *check) {
+	if c.Kind == workload.RayCluster || c.Cluster.Autoscaling() || c.workers(workload.Group.Pods) > 0 {
+		return
+	}
+	for _, g := range c.Cluster.Workers() {
+		if most := *g.Worker.MaxReplicas; most > 0 && most < math.MaxInt32 && !ptr.Deref(g.Worker.Suspend, false) {
+			c.report(g.Path.Child("replicas"), "replicas is 0 or unset and autoscaling is off, so no worker ever starts").
+				fix("set replicas, or enableInTreeAutoscaling: true")
 		}
 	}
 }

@@ -74,6 +74,14 @@ func suspendWithSelector(c *check) {
 	}
 }
 
+// The job's own suspend decides when the cluster is created. Nothing ever clears the cluster's.
+func suspendedJobCluster(c *check) {
+	if c.OwnsCluster() && ptr.Deref(c.Cluster.Suspend, false) {
+		c.report(c.Cluster.Path.Child("suspend"), "the job's cluster is created suspended and never resumed, so the job stays initializing").
+			fix("remove it; to hold the job back, set the job's own suspend")
+	}
+}
+
 func ttlWithoutShutdown(c *check) {
 	if c.Job.TTLSecondsAfterFinished > 0 && !c.Job.ShutdownAfterJobFinishes {
 		c.refuse(c.Job.Path.Child("ttlSecondsAfterFinished"), "the job has a TTL but keeps its cluster, so KubeRay refuses it").

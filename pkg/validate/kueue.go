@@ -140,6 +140,24 @@ func queueRequired(c *check) {
 	}
 }
 
+// Kueue reads the label from the object's own labels, and a RayCronJob passes on only those of its job template.
+func misplacedQueueLabel(c *check) {
+	if has(c.Passed.Labels, kueue.QueueLabel) && c.Injected == "" || c.Store.KueueAbsent() {
+		return
+	}
+	misplaced := func(marks map[string]string, parent finding.Path, field string) {
+		if name := marks[kueue.QueueLabel]; name != "" && name != c.queueName() {
+			c.report(parent.Child(field).Key(kueue.QueueLabel), "the %s is not queued in %s, since Kueue does not look here for that", c.Kind, q(name)).
+				fix("move it to %s", c.PassedPath.Child("labels"))
+		}
+	}
+	misplaced(c.Meta.Labels, "metadata", "labels")
+	misplaced(c.Passed.Annotations, c.PassedPath, "annotations")
+	for _, pod := range c.pods {
+		misplaced(pod.Labels, pod.Path, "metadata.labels")
+	}
+}
+
 func fallbackQueue(c *check) {
 	if c.Injected == mutate.FromFallback {
 		c.report(c.queuePath(), "namespace %s has no default queue, so raygate injected the fallback queue %s", q(c.Meta.Namespace), q(c.queueName())).

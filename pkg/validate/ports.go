@@ -84,7 +84,8 @@ func noGCSPort(c *check) {
 	joins := slices.ContainsFunc(c.rayStarts()[1:], func(s start) bool { return c.Cluster.MostPods(s.Group) > 0 })
 	if _, ok := c.headPort(numbered(port)); known && joins && !ok {
 		c.report(c.Cluster.Head().RayPath("ports"), "the head Service does not pass port %d, so workers cannot reach the head", port).
-			fix("add {name: gcs-server, containerPort: %d}", port)
+			fix("add {name: gcs-server, containerPort: %d}", port).
+			doubtIf(slices.ContainsFunc(c.rayStarts(), func(s start) bool { return s.mode == unused || has(s.Params, "address") }))
 	}
 }
 

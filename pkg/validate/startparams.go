@@ -13,6 +13,7 @@ import (
 
 	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/rayversion"
+	"raygate.io/raygate/pkg/workload"
 )
 
 func unknownOption(c *check) {
@@ -119,8 +120,7 @@ func objectStoreSize(c *check) {
 			continue
 		}
 		field := s.ParamPath("object-store-memory")
-		limit, request := s.Ray().Resources.Limits[corev1.ResourceMemory], s.Ray().Resources.Requests[corev1.ResourceMemory]
-		ownShm := slices.ContainsFunc(s.Ray().VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == "/dev/shm" })
+		limit, shm := s.Ray().Resources.Limits[corev1.ResourceMemory], sharedMemory(s.Group)
 		switch {
 		case size < smallest:
 			c.report(field, "the object store is %d bytes, and `ray start` exits below 75 MiB", size).fix("write the size in bytes, at least 78643200")
@@ -128,11 +128,26 @@ func objectStoreSize(c *check) {
 		case !limit.IsZero() && limit.CmpInt64(size) < 0:
 			c.report(field, "the object store of %d bytes is larger than the memory limit of %s, so `ray start` exits", size, &limit).
 				fix("lower it to about a third of the limit, or remove it")
-		case limit.IsZero() && !request.IsZero() && request.CmpInt64(size) < 0 && size > slowAbove && !ownShm:
-			c.report(field, "the object store of %d bytes is larger than /dev/shm, which KubeRay sizes from the request of %s", size, &request).
-				fix("raise the memory request, or lower the store").doubtIf(true)
+		case !shm.IsZero() && shm.CmpInt64(size) < 0 && size > slowAbove:
+			c.report(field, "the object store of %d bytes is larger than the %s of /dev/shm, so `ray start` refuses to fall back to disk", size, &shm).
+				fix("enlarge /dev/shm, which KubeRay sizes from the memory limit or request, or lower the store").doubtIf(true)
 		}
 	}
+}
+
+// sharedMemory returns the size of the Ray container's /dev/shm, or zero if it is not known.
+func sharedMemory(g workload.Group) resource.Quantity {
+	ray := g.Ray()
+	mount := slices.IndexFunc(ray.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == "/dev/shm" })
+	if mount < 0 {
+		return workload.Overlay(ray.Resources.Requests, ray.Resources.Limits)[corev1.ResourceMemory]
+	}
+	for _, volume := range g.Template.Spec.Volumes {
+		if volume.Name == ray.VolumeMounts[mount].Name && volume.EmptyDir != nil && volume.EmptyDir.SizeLimit != nil {
+			return *volume.EmptyDir.SizeLimit
+		}
+	}
+	return resource.Quantity{}
 }
 
 func phantomGPUs(c *check) {

@@ -1,6 +1,9 @@
 package validate
 
 import (
+	"slices"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"raygate.io/raygate/pkg/kueue"
@@ -47,6 +50,25 @@ func submitterPullSecret(c *check) {
 	}
 	c.report(field, "the submitter has the head's image but not its imagePullSecrets, so it cannot start on a node that lacks the image").
 		fix("give submitterPodTemplate the same imagePullSecrets")
+}
+
+// A template's own command replaces all of KubeRay's `ray job submit`. Without one, KubeRay overwrites its args.
+func submitterCommand(c *check) {
+	template, path := c.Job.Submitter()
+	if template == nil || len(template.Spec.Containers) == 0 {
+		return
+	}
+	container, path := template.Spec.Containers[0], path.Child("spec.containers[0]")
+	command := strings.Join(slices.Concat(container.Command, container.Args), " ")
+	switch own := len(container.Command) > 0; {
+	case own && (c.Job.RuntimeEnvYAML != "" && !strings.Contains(command, "runtime-env") || !strings.Contains(command, c.entrypointText())):
+		c.report(path.Child("command"), "the submitter's own command replaces KubeRay's, so the job's entrypoint and runtimeEnvYAML are not used").
+			fix("remove the command, or put everything into it")
+	case !own && len(container.Args) > 0:
+		c.report(path.Child("args"), "KubeRay overwrites the args of a submitter that has no command").fix("add a command, or remove the args")
+	case !own && c.holdsNoRay(container.Image):
+		c.report(path.Child("image"), "KubeRay runs the Ray CLI in this container, and %s has none", q(container.Image)).fix("use the head's image")
+	}
 }
 
 // submitterContainer returns the container in which bash reads the job's command line.

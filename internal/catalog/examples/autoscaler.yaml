@@ -52,3 +52,7 @@
   both: *on
   bad: {cluster.autoscalerOptions.idleTimeoutSeconds: -1}
   good: {cluster.autoscalerOptions.idleTimeoutSeconds: 60}
+
+- rule: autoscaler-no-token
+  both: *on
+  bad: {headPod.automountServiceAccountToken: false}

@@ -77,8 +77,8 @@
 
 - rule: cluster-no-cpus
   kind: RayJob
-  both: {head.rayStartParams.num-cpus: "0", worker.minReplicas: 0}
-  bad: {worker.replicas: 0}
+  both: {head.rayStartParams.num-cpus: "0"}
+  bad: {cluster.workerGroupSpecs: null}
   good: {worker.replicas: 1}
 
 - rule: container-sidecar-first
@@ -201,3 +201,16 @@
   kind: RayService
   bad: {spec.upgradeStrategy.type: Rolling}
   good: {spec.upgradeStrategy.type: NewCluster}
+
+- rule: container-read-only-root
+  both: {workerRay.securityContext.readOnlyRootFilesystem: true}
+  good: {workerRay.volumeMounts: [{name: tmp, mountPath: /tmp}], workerPod.volumes: [{name: tmp, emptyDir: {}}]}
+
+- rule: container-probe-needs-wget
+  both: {workerRay.image: "anyscale/ray:2.54.0-slim"}
+  bad: {cluster.rayVersion: null}
+
+- rule: replicas-zero
+  kind: RayJob
+  both: {worker.minReplicas: 0, worker.maxReplicas: 4, worker.replicas: null}
+  good: {cluster.enableInTreeAutoscaling: true}

@@ -98,6 +98,7 @@
   kind: RayJob
   both: {job.entrypointNumCpus: 4, worker.rayStartParams.num-cpus: "4", worker.replicas: 0, worker.minReplicas: 0}
   good: {cluster.enableInTreeAutoscaling: true}
+  also: [replicas-zero]
 - rule: entrypoint-fits-no-node
   kind: RayJob
   both: {job.entrypointNumCpus: 2}

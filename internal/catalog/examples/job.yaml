@@ -146,3 +146,17 @@
   kind: RayJob
   both: {headPod.imagePullSecrets: &secrets [{name: registry}], job.submitterPodTemplate.spec: {restartPolicy: Never, containers: [*submit]}}
   good: {job.submitterPodTemplate.spec.imagePullSecrets: *secrets}
+
+- rule: submitter-command
+  kind: RayJob
+  both: {job.entrypoint: python train.py, job.submitterPodTemplate.spec.containers: [{name: submit}]}
+  bad: {"job.submitterPodTemplate.spec.containers[0].command": [ray, job, list]}
+- rule: submitter-command
+  kind: RayJob
+  bad: {job.submitterPodTemplate.spec.containers: [{name: submit, image: "busybox:1"}]}
+  good: {job.submitterPodTemplate.spec.containers: [{name: submit, command: [/submit], args: [--, python, train.py]}]}
+
+- rule: job-cluster-suspended
+  kind: RayJob
+  bad: {cluster.suspend: true}
+  good: {job.suspend: true}

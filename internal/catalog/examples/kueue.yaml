@@ -193,3 +193,11 @@
   context: [*local]
   both: *queued
   bad: {workerRay.resources: null}
+
+- rule: kueue-label-misplaced
+  kind: RayCronJob
+  bad: *queued
+  good: {spec.jobTemplate.metadata.labels: *label}
+- rule: kueue-label-misplaced
+  bad: {worker.template.metadata.labels: *label}
+  good: *queued

@@ -86,3 +86,8 @@
 - rule: startparams-dashboard-unreachable
   kind: RayService
   bad: {head.rayStartParams.include-dashboard: "false"}
+
+- rule: startparams-object-store
+  both: {worker.rayStartParams.object-store-memory: "12000000000", workerRay.resources.limits.memory: 64Gi}
+  bad: {workerRay.volumeMounts: [{name: shm, mountPath: /dev/shm}], workerPod.volumes: [{name: shm, emptyDir: {medium: Memory, sizeLimit: 8Gi}}]}
+  severity: warning
