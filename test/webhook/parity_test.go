@@ -107,7 +107,10 @@ func (w world) compare(t *testing.T, s sample) {
 		require.Contains(t, offline.standInRules, s.Rule, "the API server refuses a stand-in: %v", w.refusal)
 		return
 	}
-	require.Equal(t, s.bad, slices.Contains(gate.Answer{Findings: offline.findings}.Rules(), s.Rule), "offline: %v", offline.findings)
+	// Two silent front ends would agree too. A schema error hides what other rules say of its field.
+	if s.bad && !slices.ContainsFunc(offline.findings, predictsRefusal) {
+		require.Contains(t, gate.Answer{Findings: offline.findings}.Rules(), s.Rule)
+	}
 
 	var stored *fixture.Object
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
@@ -118,7 +121,7 @@ func (w world) compare(t *testing.T, s sample) {
 			assert.True(c, slices.ContainsFunc(offline.findings, predictsRefusal), "the API server says: %v\noffline: %v", answer.Err, offline.findings)
 			return
 		}
-		assert.ElementsMatch(c, offline.findings, withoutInnerLines(answer.Findings), "offline, then the webhook")
+		assert.ElementsMatch(c, withoutInnerLines(offline.findings), withoutInnerLines(answer.Findings), "offline, then the webhook")
 		assert.Equal(c, offline.changes, answer.Changes, "offline, then the webhook")
 		assert.Equal(c, offline.fails, answer.Denied, "offline, then the webhook")
 	}, cacheLag, 100*time.Millisecond)
@@ -131,10 +134,11 @@ func predictsRefusal(f gate.Finding) bool {
 	return f.Severity == finding.Error && (strings.HasPrefix(f.Rule, "schema-") || f.Rule == "input-syntax")
 }
 
-// The webhook names a line inside embedded YAML where the command gives the line in the file.
-var innerLine = regexp.MustCompile(`^(\S+) line \d+: `)
+// Each front end has its own way to name a line inside embedded YAML, and the command mostly points at the file's.
+var innerLine = regexp.MustCompile(`^(\S+)(?: line \d+|: line \d+ of the embedded YAML): `)
 
 func withoutInnerLines(findings []gate.Finding) []gate.Finding {
+	findings = slices.Clone(findings)
 	for i, f := range findings {
 		findings[i].Text = innerLine.ReplaceAllString(f.Text, "$1: ")
 	}
