@@ -96,8 +96,10 @@ func (s space) liveThrough(object *fixture.Object) {
 	s.awaitRunning(kind, 3)
 
 	s.t.Log("applying the same manifest")
+	admitted := s.workload(s.t).UID
 	s.kubectlApply(object)
 	s.awaitRunning(kind, 3)
+	assert.Equal(s.t, admitted, s.workload(s.t).UID, "the object was queued anew")
 
 	s.t.Log("scaling down while it runs")
 	s.kubectlApply(fixture.With(object, set(fixture.Workers+".replicas", "1")))

@@ -53,7 +53,7 @@ func TestPredictedPodFailuresHappen(t *testing.T) {
 	}
 }
 
-// awaitOutcome returns the API server's refusal of something that KubeRay makes, or "" once it has made everything.
+// awaitOutcome returns why KubeRay cannot make one of the object's parts, or "" once it has made them all.
 func (s space) awaitOutcome(submits bool) (refusal string) {
 	s.t.Helper()
 	s.eventually(func(t *assert.CollectT) {
@@ -76,8 +76,12 @@ func (s space) awaitOutcome(submits bool) (refusal string) {
 		if submits {
 			s.startPods(t)
 			var jobs batchv1.JobList
-			s.list(t, &jobs)
-			assert.NotEmpty(t, jobs.Items, "submitters")
+			if s.list(t, &jobs); len(jobs.Items) == 0 {
+				// The operator does not get as far as the API server with a submitter that has no container.
+				panics := linesWith(strings.Join(linesWith(operator.Logs(), s.name), ""), "Observed a panic")
+				require.NotEmpty(t, panics, "there is no submitter yet")
+				refusal = "the operator panics"
+			}
 		}
 	})
 	s.t.Log(refusal)

@@ -1,6 +1,6 @@
 module raygate.io/raygate/test/stack/kueue
 
-go 1.26.8
+go 1.26.0
 
 tool sigs.k8s.io/kueue/cmd/kueue
 
