@@ -17,7 +17,7 @@ var shownRun = regexp.MustCompile("(?s)```console\n\\$ (?:bin/)?raygate (validat
 
 func TestPagesShowRealOutput(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"docs/cli.md"} {
+	for _, page := range []string{"README.md", "docs/cli.md"} {
 		runs := shownRun.FindAllStringSubmatch(readProjectFile(t, page), -1)
 		require.NotEmpty(t, runs, page)
 		for _, run := range runs {
