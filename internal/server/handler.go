@@ -17,10 +17,11 @@ import (
 	"raygate.io/raygate/pkg/validate"
 )
 
-// Reviews above largeReviewBytes are rare and take many times their size to judge. They take turns, so that a
-// burst of them neither exhausts memory nor starves the others, and their buffers are not kept.
+// Large reviews are rare and take many times their size to judge. They take turns, so that a burst of them
+// neither exhausts memory nor starves the others, and their buffers are not kept.
 const (
 	largeReviewBytes = 256 << 10
+	largeReviewItems = 2000
 	largeReviewSlots = 2
 )
 
@@ -83,7 +84,7 @@ func (a *admission) answer(ctx context.Context, req *request, now time.Time, dec
 	if !req.judged() {
 		return response{Allowed: true}, skipped
 	}
-	if len(req.body) > largeReviewBytes {
+	if isLarge(req.body) {
 		if !a.awaitTurn(ctx) {
 			return response{}, abandoned
 		}
@@ -95,6 +96,11 @@ func (a *admission) answer(ctx context.Context, req *request, now time.Time, dec
 		}
 	}()
 	return decide(req, req.forEngine(now))
+}
+
+// isLarge goes by commas as well as size, since the three bytes of `{},` can decode to a struct of a thousand.
+func isLarge(body []byte) bool {
+	return len(body) > largeReviewBytes || bytes.Count(body, []byte{','}) > largeReviewItems
 }
 
 // awaitTurn takes a slot for a large review, unless the caller gives up first.

@@ -251,6 +251,10 @@ func TestLargeReviewsDoNotHoldUpSmallOnes(t *testing.T) {
 
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
-	large := post("/validate", strings.NewReader(creation(cleanJob)+strings.Repeat(" ", largeReviewBytes)))
-	assert.Equal(t, http.StatusServiceUnavailable, r.send(large.WithContext(gone)).Code)
+	for name, review := range map[string]string{
+		"long":  creation(cleanJob) + strings.Repeat(" ", largeReviewBytes),
+		"dense": creation(`{"spec":{"rayClusterSpec":{"workerGroupSpecs":[` + strings.Repeat("{},", largeReviewItems) + `{}]}}}`),
+	} {
+		assert.Equal(t, http.StatusServiceUnavailable, r.send(post("/validate", strings.NewReader(review)).WithContext(gone)).Code, name)
+	}
 }
