@@ -16,7 +16,7 @@ import (
 	"raygate.io/raygate/pkg/workload"
 )
 
-// KeepClusterAnnotation, set to "true", stands for shutdownAfterJobFinishes: false, which Go clients cannot send.
+// KeepClusterAnnotation with the value "true" stands for shutdownAfterJobFinishes: false, which Go clients cannot send.
 const KeepClusterAnnotation = "raygate.io/keep-cluster"
 
 // The mutations, named as under `defaults` in the policy.

@@ -147,7 +147,9 @@ func readOnlyRoot(c *check) {
 		}
 		// KubeRay mounts the folder itself where a sidecar of its own reads the logs.
 		mounted := s.Worker == nil && c.Cluster.Autoscaling() || c.Cluster.HistoryServerOptions != nil ||
-			slices.ContainsFunc(ray.VolumeMounts, func(m corev1.VolumeMount) bool { return strings.HasPrefix("/tmp/ray/", path.Clean(m.MountPath)+"/") })
+			slices.ContainsFunc(ray.VolumeMounts, func(m corev1.VolumeMount) bool {
+				return slices.Contains([]string{"/tmp", "/tmp/ray"}, path.Clean(m.MountPath))
+			})
 		moved, _ := s.Env("RAY_TMPDIR")
 		if !mounted && moved == nil && s.mode != unused && !has(c.Cluster.Head().Params, "temp-dir") {
 			c.report(s.RayPath("securityContext.readOnlyRootFilesystem"), "Ray cannot write to /tmp/ray, so it exits as it starts").fix("mount an emptyDir at /tmp")

@@ -12,14 +12,7 @@ import (
 	"raygate.io/raygate/pkg/workload"
 )
 
-// KubeRay builds the head Service from the ports of the head's Ray container. Listing any switches off all
-// of these.
-var unlistedPorts = []corev1.ContainerPort{
-	{Name: utils.GcsServerPortName, ContainerPort: utils.DefaultGcsServerPort},
-	{Name: utils.DashboardPortName, ContainerPort: utils.DefaultDashboardPort},
-	{Name: utils.ClientPortName, ContainerPort: utils.DefaultClientPort},
-	{Name: utils.ServingPortName, ContainerPort: utils.DefaultServingPort},
-}
+// KubeRay builds the head Service from the ports of the head's Ray container. Listing any switches off the defaults.
 
 // headPort returns the head Service's first port that matches, as its name and the pod's port behind it.
 func (c *check) headPort(matches func(corev1.ContainerPort) bool) (corev1.ContainerPort, bool) {
@@ -29,14 +22,15 @@ func (c *check) headPort(matches func(corev1.ContainerPort) bool) (corev1.Contai
 			ports = append(ports, corev1.ContainerPort{Name: port.Name, ContainerPort: cmp.Or(port.TargetPort.IntVal, port.Port)})
 		}
 	}
-	listed := unlistedPorts
 	if ray := c.Cluster.Head().Ray(); ray != nil && len(ray.Ports) > 0 {
-		listed = ray.Ports
-	}
-	for _, list := range [][]corev1.ContainerPort{ports, listed} {
-		if i := slices.IndexFunc(list, matches); i >= 0 {
-			return list[i], true
+		ports = append(ports, ray.Ports...)
+	} else {
+		for _, port := range defaultHeadPorts {
+			ports = append(ports, corev1.ContainerPort{Name: port.name, ContainerPort: port.number})
 		}
+	}
+	if i := slices.IndexFunc(ports, matches); i >= 0 {
+		return ports[i], true
 	}
 	return corev1.ContainerPort{}, false
 }

@@ -13,13 +13,27 @@ const (
 	Unreadable    = "input-unreadable"
 )
 
+// The ids of the findings that the API server's own checks give.
+const (
+	UnknownKind     = "schema-unknown-kind"
+	UnknownField    = "schema-unknown-field"
+	DuplicateField  = "schema-duplicate-field"
+	MissingField    = "schema-missing-field"
+	WrongType       = "schema-wrong-type"
+	InvalidValue    = "schema-invalid-value"
+	DuplicateItem   = "schema-duplicate-item"
+	BrokenCRDRule   = "schema-crd-rule"
+	InvalidMetadata = "schema-metadata"
+)
+
 const (
 	deny = finding.Error
 	warn = finding.Warning
 	off  = finding.Ignore
 )
 
-// rules is every built-in rule, in the order in which they run.
+// rules is every built-in rule, in the order in which they run. Each line below is a rule's id, default severity,
+// summary and function, and the objects that it applies to.
 var rules = slices.Concat(inputRules, schemaRules, podRules, rayRules)
 
 var inputRules = []Rule{
@@ -29,7 +43,47 @@ var inputRules = []Rule{
 	{InternalError, warn, "A rule or a look-up failed. The other rules still decide.", nil, nil},
 }
 
-// Each line is a rule's id, default severity, summary and function, and the objects that it applies to.
+// schemaRules are checked by package internal/schema, offline only: in a cluster the API server does it.
+var schemaRules = []Rule{
+	{UnknownKind, deny, "KubeRay's CRDs serve no such kind or version.", nil, nil},
+	{UnknownField, deny, "The CRD has no such field, so the API server refuses the object or drops the field.", nil, nil},
+	{DuplicateField, deny, "A mapping has the same key twice, so one of the values is lost.", nil, nil},
+	{MissingField, deny, "A field that the CRD requires is missing.", nil, nil},
+	{WrongType, deny, "A value has the wrong type, such as a number where the CRD takes a string.", nil, nil},
+	{InvalidValue, deny, "A value is outside the CRD's choices, bounds, pattern or format.", nil, nil},
+	{DuplicateItem, deny, "A list has two items with the same key, where the CRD wants each once.", nil, nil},
+	{BrokenCRDRule, deny, "The object breaks one of the CEL rules in the CRD.", nil, nil},
+	{InvalidMetadata, deny, "The object's name, namespace, labels, annotations, finalizers or owners are not valid in Kubernetes.", nil, nil},
+}
+
+// podRules predict what the API server says of the Pods, Jobs and Services that KubeRay creates. The CRDs check
+// only the shape of a template, so these faults show as an event on a cluster that never becomes ready.
+// Kubernetes' own validation cannot be imported; test/differential holds these rules to it.
+var podRules = []Rule{
+	{"group-name-invalid", deny, "A worker group's name cannot go into its pods' names and labels.", forEachPod(forecast.groupName), cluster},
+	{"pod-container-name", deny, "A container's name is invalid, repeated, or that of a container that KubeRay adds.", forEachPod(forecast.containerNames), always},
+	{"pod-image-missing", deny, "A container of the head or a worker has no image.", forEachPod(forecast.images), cluster},
+	{"pod-mount-without-volume", deny, "A container mounts a volume that its pod does not have.", forEachPod(forecast.mountedVolumes), always},
+	{"pod-mount-invalid", deny, "A volume mount has a repeated or invalid path, or an invalid option.", forEachContainer(forecast.mounts), always},
+	{"pod-volume-invalid", deny, "A volume has an invalid name, several sources or an incomplete one.", forEachPod(forecast.volumes), always},
+	{"pod-request-above-limit", deny, "A container requests more of a resource than its limit.", forEachContainer(forecast.requestsWithinLimits), always},
+	{"pod-request-unequal-limit", deny, "A request for GPUs, another extended resource or huge pages has no equal limit.", forEachContainer(forecast.requestsEqualLimits), always},
+	{"pod-resource-invalid", deny, "A resource has an unknown name or an amount that Kubernetes refuses, such as half a GPU.", forEachContainer(forecast.resources), always},
+	{"pod-port-invalid", deny, "A container port has an invalid number, name or protocol, or repeats a name or a host port.", forEachPod(forecast.ports), always},
+	{"pod-env-invalid", deny, "An environment variable has an invalid name or source.", forEachContainer(forecast.env), always},
+	{"pod-label-invalid", deny, "A pod template has an invalid label, annotation or node selector.", forEachPod(forecast.podLabels), always},
+	{"pod-probe-invalid", deny, "A probe or a lifecycle hook has no single action, or a setting that Kubernetes refuses.", forEachContainer(forecast.probes), always},
+	{"pod-toleration-invalid", deny, "A toleration's key, operator, value and effect do not go together.", forEachPod(forecast.tolerations), always},
+	{"pod-affinity-invalid", deny, "An affinity term or a topology spread constraint is invalid.", forEachPod(forecast.affinity), always},
+	{"pod-restart-policy", deny, "A restart policy is unknown, or is Always on the submitter, which a Job does not allow.", forEachPod(forecast.restartPolicies), always},
+	{"pod-security-context", deny, "A security context has an invalid id or profile, or contradicts itself.", forEachPod(forecast.securityContexts), always},
+	{"pod-setting-invalid", deny, "Another setting of a pod, such as imagePullPolicy, dnsPolicy or serviceAccountName, is invalid.", podSettings, always},
+	{"ports-duplicate", deny, "A Service would list a port or a port name twice, counting the ports that KubeRay adds.", forEachService(serviceForecast.duplicatePorts), cluster},
+	{"service-port-invalid", deny, "A port of headService or serveService is invalid.", forEachService(serviceForecast.ownPorts), cluster},
+	{"service-invalid", deny, "The type, name, labels or settings of the head's or Serve's Service are invalid.", forEachService(serviceForecast.settings), cluster},
+}
+
+// rayRules predict what KubeRay, Kueue and Ray do, and enforce the policy.
 var rayRules = []Rule{
 	{"api-deprecated-version", warn, "ray.io/v1alpha1 is on its way out.", deprecatedAPI, always},
 	{"name-too-long", deny, "KubeRay takes names of at most 53 characters for a RayCluster, 47 for a RayJob or RayService, and 36 for a RayCronJob.", nameLength, always},

@@ -64,7 +64,9 @@ func (b *bench) watching(count int) server {
 	var group errgroup.Group
 	group.SetLimit(clients)
 	for i := range count {
-		group.Go(func() error { return c.Client.Create(ctx, must(cluster.Decode(fmt.Sprintf(localQueueFormat, i, i%50)))[0]) })
+		group.Go(func() error {
+			return c.Client.Create(ctx, must(cluster.Decode(fmt.Sprintf(localQueueFormat, i, i%50)))[0])
+		})
 		group.Go(func() error {
 			return c.Client.Create(ctx, fixture.RayCluster(fmt.Sprint("team-", i%50), fixture.Set("metadata.name", fmt.Sprint("cluster-", i))))
 		})

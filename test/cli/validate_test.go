@@ -129,7 +129,7 @@ func TestBaseline(t *testing.T) {
 	assert.Contains(t, r.run(0, "validate", "--write-baseline", "baseline.json", ".").stderr, "Recorded 2 findings")
 	first := r.read("baseline.json")
 
-	group := clean[strings.Index(clean, "    - groupName"):]
+	_, group, _ := strings.Cut(clean, "workerGroupSpecs:\n")
 	moved := "# A new comment.\n" + edit(denied, "    - groupName", edit(group, "cpu", "first")+"    - groupName")
 	r.write("jobs/a.yaml", moved)
 	report := r.report(0, "--fail-on", "warning", "--baseline", "baseline.json", r.path("jobs"))

@@ -1,62 +1,18 @@
 package validate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
 	"github.com/ray-project/kuberay/ray-operator/pkg/features"
 	corev1 "k8s.io/api/core/v1"
-	utilfeature "k8s.io/apiserver/pkg/util/feature"
-	"k8s.io/component-base/featuregate"
 	"k8s.io/utils/ptr"
 
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
-
-// KubeRay's Validate functions read global feature gates, which cannot follow a policy that changes. So all
-// are turned on for good, and featureGates judges the ones that the policy turns off.
-var openGates = sync.OnceFunc(func() {
-	err := utilfeature.DefaultMutableFeatureGate.SetFromMap(map[string]bool{"AllAlpha": true, "AllBeta": true})
-	if err != nil {
-		panic(err)
-	}
-})
-
-func featureGates(c *check) {
-	if len(c.Policy.KubeRay.FeatureGates) == 0 {
-		return
-	}
-	need := func(used bool, gate featuregate.Feature, field finding.Path) {
-		if used && !c.Policy.KubeRay.GateOn(string(gate)) {
-			c.report(field, "this needs KubeRay's feature gate %s, which the policy says is off", gate).fix("remove it, or turn the gate on in the operator and the policy")
-		}
-	}
-	need(c.Cron != nil, features.RayCronJob, "kind")
-	if c.Job != nil {
-		need(c.Job.DeletionStrategy != nil, features.RayJobDeletionPolicy, c.Job.Path.Child("deletionStrategy"))
-	}
-	if c.Cluster == nil {
-		return
-	}
-	spec, path := c.Cluster.RayClusterSpec, c.Cluster.Path
-	need(spec.HistoryServerOptions != nil, features.RayClusterHistoryServer, path.Child("historyServerOptions"))
-	need(spec.NetworkPolicy != nil, features.RayClusterNetworkPolicy, path.Child("networkPolicy"))
-	need(spec.TLSOptions != nil, features.RayClusterMTLS, path.Child("tlsOptions"))
-	if ft := spec.GcsFaultToleranceOptions; ft != nil {
-		need(ft.Backend == rayv1.GcsFTBackendRocksDB, features.GCSFaultToleranceEmbeddedStorage, path.Child("gcsFaultToleranceOptions.backend"))
-		need(ft.ActivePassiveHeadOptions != nil && ptr.Deref(ft.ActivePassiveHeadOptions.Enabled, false),
-			features.GCSFaultToleranceActivePassiveHead, path.Child("gcsFaultToleranceOptions.activePassiveHeadOptions"))
-	}
-	for _, g := range c.Cluster.Workers() {
-		need(len(g.Worker.LabelRefs) > 0, features.NodeLabelDelivery, g.Path.Child("labelRefs"))
-		need(ptr.Deref(g.Worker.Suspend, false), features.RayJobDeletionPolicy, g.Path.Child("suspend"))
-	}
-}
 
 // refuseAs reports one of KubeRay's own errors.
 func (c *check) refuseAs(field finding.Path, message string) note {
@@ -175,59 +131,4 @@ func cronSchedule(c *check) {
 		ask("spec.schedule", `write five cron fields, such as "0 3 * * *"`, rayv1.RayCronJobSpec{Schedule: c.Cron.Schedule})
 		ask("spec.timeZone", "use a name from the tz database, such as Europe/Paris", rayv1.RayCronJobSpec{Schedule: "@daily", TimeZone: c.Cron.TimeZone})
 	}
-}
-
-// backstop runs KubeRay's validation on the whole object, for what no rule knows of. It returns only its
-// first error, so once a rule has found one of those, it would most likely be the same.
-func backstop(c *check) {
-	if c.refused && !c.Stored {
-		return
-	}
-	openGates()
-	if err := c.kuberayVerdict(); err != nil {
-		// Fixing one error may bring the next to light, which is not the update's doing.
-		c.refuseAs("spec", err.Error()).measured("refused", 0)
-	}
-}
-
-func (c *check) kuberayVerdict() error {
-	var spec *rayv1.RayClusterSpec
-	if c.Cluster != nil {
-		spec = new(*c.Cluster.RayClusterSpec)
-		// labelRefs would be refused for want of ENABLE_WEBHOOKS, which is the operator's to set.
-		if slices.ContainsFunc(c.Cluster.Workers(), func(g workload.Group) bool { return len(g.Worker.LabelRefs) > 0 }) {
-			spec.WorkerGroupSpecs = slices.Clone(spec.WorkerGroupSpecs)
-			for i := range spec.WorkerGroupSpecs {
-				spec.WorkerGroupSpecs[i].LabelRefs = nil
-			}
-		}
-	}
-	switch {
-	case c.Job != nil:
-		return c.kuberayJobVerdict(spec)
-	case c.Service != nil:
-		service := &rayv1.RayService{ObjectMeta: *c.Meta, Spec: *c.Service}
-		service.Spec.RayClusterSpec = *spec
-		if utils.IsIncrementalUpgradeEnabled(c.Service) {
-			service.Spec.UpgradeStrategy = nil // serviceOptions has judged it, by the policy's gate.
-		}
-		return utils.ValidateRayServiceSpec(service)
-	case spec != nil:
-		return cmp.Or(utils.ValidateRayClusterUpgradeOptions(&rayv1.RayCluster{ObjectMeta: *c.Meta, Spec: *spec}),
-			utils.ValidateRayClusterSpec(spec, c.Meta.Annotations))
-	}
-	return nil
-}
-
-func (c *check) kuberayJobVerdict(spec *rayv1.RayClusterSpec) error {
-	job := &rayv1.RayJob{ObjectMeta: *c.Passed, Spec: *c.Job.RayJobSpec}
-	// The runtime env has been parsed already, within limits that KubeRay's parser lacks.
-	job.Spec.RayClusterSpec, job.Spec.RuntimeEnvYAML = spec, ""
-	err := utils.ValidateRayJobSpec(job)
-	if err == nil && c.Cron != nil {
-		// A RayCronJob's template is first validated without its annotations.
-		job.Annotations = nil
-		err = utils.ValidateRayJobSpec(job)
-	}
-	return err
 }
