@@ -6,5 +6,5 @@ readonly time=${1:?usage: hack/fuzz.sh TIME}
 
 grep -rE --include='*_test.go' '^func Fuzz' pkg internal | while IFS=: read -r file declaration; do
   target=${declaration#func }
-  go test -run '^$' -fuzz "^${target%%(*}\$" -fuzztime "$time" "./$(dirname "$file")" </dev/null
+  go test -run '^$' -fuzz "^${target%%(*}\$" -fuzztime "$time" -fuzzminimizetime 1x "./$(dirname "$file")" </dev/null
 done

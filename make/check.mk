@@ -20,7 +20,7 @@ generate: manifests
 # The tests fail on stale generated files too; this says so faster.
 verify:
 	go mod tidy -diff
-	go test -run 'IsCurrent|AreCurrent' ./internal/catalog ./internal/schema ./test/chart
+	go test -run 'TestReferenceIsCurrent|TestGeneratedFiles' ./internal/catalog ./test/chart
 
 FUZZTIME ?= 2m
 

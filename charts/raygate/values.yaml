@@ -29,6 +29,8 @@ webhook:
     create: Fail
     update: Ignore
   timeoutSeconds: 5
+  # Puts back a RayJob's submitter image where an update drops it, as `kubectl apply` of an unchanged manifest does.
+  keepSubmitter: true
   # The release's own namespace is always left out too.
   excludedNamespaces: [kube-system]
   # These narrow the webhooks further.

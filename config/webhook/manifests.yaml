@@ -246,6 +246,31 @@ webhooks:
         values:
         - kube-system
         - raygate-system
+  - name: keep.mutate.raygate.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    matchPolicy: Equivalent
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    clientConfig:
+      service:
+        name: raygate
+        namespace: "raygate-system"
+        port: 443
+        path: /mutate
+    rules:
+      - apiGroups: [ray.io]
+        apiVersions: [v1, v1alpha1]
+        operations: [UPDATE]
+        resources: [rayjobs]
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+      - key: kubernetes.io/metadata.name
+        operator: NotIn
+        values:
+        - kube-system
+        - raygate-system
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

@@ -52,13 +52,23 @@ type Request struct {
 	Now time.Time
 }
 
-// Mutate is the mutating webhook. An object that cannot be read gets no changes; Validate reports it.
+// Mutate is the mutating webhook. A new object gets its defaults; an update only keeps its submitter.
+// An object that cannot be read gets no changes; Validate reports it.
 func (e Engine) Mutate(req Request) []mutate.Change {
 	w, err := decode(req, req.Object)
-	if err != nil || req.Old != nil || w.Cron != nil {
+	if err != nil || w.Cron != nil {
 		return nil
 	}
-	return mutate.Apply(w, e.Policy.For(w.Meta.Namespace), e.Store)
+	p := e.Policy.For(w.Meta.Namespace)
+	if req.Old == nil {
+		return mutate.Apply(w, p, e.Store)
+	}
+	if template, _ := w.Job.Submitter(); template != nil && p.Defaults.Submitter {
+		if old, err := decode(req, req.Old); err == nil {
+			return mutate.Restore(w, old)
+		}
+	}
+	return nil
 }
 
 // Validate is the validating webhook.

@@ -90,7 +90,16 @@ func TestMutations(t *testing.T) {
 			e, req := newEngine(t, tc.policy, tc.standIns...), object(t, tc.kind, tc.changes)
 			e.Store.SetKueue(!tc.withoutKueue, 0)
 			assert.JSONEq(t, string(toJSON(t, tc.want)), difference(t, e, req))
-			assert.Empty(t, e.Mutate(update(req, req)), "an update is never mutated")
+			assert.Empty(t, e.Mutate(update(req, req)), "an update gets no defaults")
 		})
 	}
+}
+
+func TestAnUpdateKeepsTheStoredSubmitter(t *testing.T) {
+	e := newEngine(t, "kueue: {queues: {ml: batch}}")
+	stored := object(t, "RayJob", "job.submitterPodTemplate.spec: {restartPolicy: OnFailure, containers: [{name: a, image: 'a:1'}, {name: b, image: 'b:1'}]}")
+	updated := update(stored, object(t, "RayJob", noShutdown, "job.submitterPodTemplate.spec.containers: [{name: b, image: 'b:2'}, {name: a}, {name: new}]"))
+	want := "spec: {submitterPodTemplate: {spec: {restartPolicy: OnFailure, containers: [{name: b, image: 'b:2'}, {name: a, image: 'a:1'}, {name: new}]}}}"
+	assert.JSONEq(t, string(toJSON(t, want)), difference(t, e, updated))
+	assert.Empty(t, newEngine(t, "defaults: {submitter: false}").Mutate(updated))
 }

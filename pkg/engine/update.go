@@ -31,11 +31,21 @@ func (e Engine) excuseOldErrors(req Request, in validate.Input, findings []findi
 		had[id] = before
 		return true
 	})
-	if mutate.Restore(in.Workload, old) {
+	if restoreDefaults(in.Workload, old) {
 		remains := tally(in, req)
 		excuse(findings, " (this update drops a value that the object had; write it in the manifest, or apply with --server-side)",
 			func(f finding.Finding) bool { return remains[identify(f)].count == 0 })
 	}
+}
+
+// restoreDefaults gives the view of an updated job the defaults that the stored job has and the update leaves out,
+// as sending the original manifest again does, and reports whether there were any.
+func restoreDefaults(updated, stored *workload.Workload) bool {
+	restored := len(mutate.Restore(updated, stored)) > 0
+	if job := updated.Job; job != nil && stored.Job != nil && !job.ShutdownWritten && stored.Job.ShutdownAfterJobFinishes {
+		job.ShutsDown, job.ShutdownAfterJobFinishes, restored = true, true, true
+	}
+	return restored
 }
 
 func excuse(findings []finding.Finding, reason string, excused func(finding.Finding) bool) {

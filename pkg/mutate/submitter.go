@@ -55,34 +55,3 @@ func (m *mutator) addSubmitter(head inventory.Head) {
 	m.Job.SubmitterPodTemplate = &corev1.PodTemplateSpec{Spec: spec}
 	m.set(Submitter, "spec.submitterPodTemplate", map[string]any{"spec": spec}, "added spec.submitterPodTemplate to carry %s", reason)
 }
-
-// Restore gives the view of an updated job the defaults that its stored version has and the update leaves out,
-// and reports whether there were any. Applying an unchanged manifest again does that to them: kubectl replaces
-// the submitter's list of containers whole.
-func Restore(updated, stored *workload.Workload) bool {
-	job, old := updated.Job, stored.Job
-	if job == nil || old == nil {
-		return false
-	}
-	restored := false
-	if !job.ShutdownWritten && old.ShutdownAfterJobFinishes {
-		job.ShutsDown, job.ShutdownAfterJobFinishes, restored = true, true, true
-	}
-	template, oldTemplate := job.SubmitterPodTemplate, old.SubmitterPodTemplate
-	if template == nil || oldTemplate == nil {
-		return restored
-	}
-	images := map[string]string{}
-	for c := range (workload.Pod{PodTemplateSpec: oldTemplate}).Containers() {
-		images[c.Name] = c.Image
-	}
-	for c := range (workload.Pod{PodTemplateSpec: template}).Containers() {
-		if c.Image == "" && images[c.Name] != "" {
-			c.Image, restored = images[c.Name], true
-		}
-	}
-	if template.Spec.RestartPolicy == "" && oldTemplate.Spec.RestartPolicy != "" {
-		template.Spec.RestartPolicy, restored = oldTemplate.Spec.RestartPolicy, true
-	}
-	return restored
-}

@@ -120,7 +120,7 @@ func TestDefaultBlastRadius(t *testing.T) {
 	objects := decode(t, render(t, ""))
 	mutating := only[*admissionv1.MutatingWebhookConfiguration](t, objects).Webhooks
 	validating := only[*admissionv1.ValidatingWebhookConfiguration](t, objects).Webhooks
-	require.Len(t, mutating, 1)
+	require.Len(t, mutating, 2)
 	require.Len(t, validating, 2)
 	rule := func(operation admissionv1.OperationType, resources ...string) []admissionv1.RuleWithOperations {
 		return []admissionv1.RuleWithOperations{{Operations: []admissionv1.OperationType{operation}, Rule: admissionv1.Rule{
@@ -130,6 +130,9 @@ func TestDefaultBlastRadius(t *testing.T) {
 	assert.Equal(t, rule(admissionv1.Create, "rayclusters", "rayjobs"), mutating[0].Rules)
 	assert.Equal(t, admissionv1.Fail, *mutating[0].FailurePolicy)
 	assert.Equal(t, admissionv1.IfNeededReinvocationPolicy, *mutating[0].ReinvocationPolicy)
+	assert.Equal(t, rule(admissionv1.Update, "rayjobs"), mutating[1].Rules)
+	assert.Equal(t, admissionv1.Ignore, *mutating[1].FailurePolicy)
+	assert.Len(t, only[*admissionv1.MutatingWebhookConfiguration](t, decode(t, render(t, "webhook: {keepSubmitter: false}"))).Webhooks, 1)
 	for i, operation := range []admissionv1.OperationType{admissionv1.Create, admissionv1.Update} {
 		assert.Equal(t, rule(operation, "rayclusters", "rayjobs", "rayservices", "raycronjobs"), validating[i].Rules)
 		assert.Equal(t, mutating[0].NamespaceSelector, validating[i].NamespaceSelector)

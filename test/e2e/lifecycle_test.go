@@ -30,6 +30,16 @@ func TestLifecycle(t *testing.T) {
 	}
 }
 
+// kubectl sends the submitter's containers again, without the image that raygate filled in.
+func TestLifecycleOfAJobWithABareSubmitter(t *testing.T) {
+	t.Parallel()
+	s := newSpace(t, "bare", nil)
+	s.addQueue("batch", fixture.MarkDefault)
+	job := fixture.RayJob(s.name, set("spec.submitterPodTemplate", "{spec: {containers: [{name: submit}]}}"))
+	s.kubectlApply(job)
+	s.liveThrough(job)
+}
+
 func TestLifecycleOfObjectsThatWereInvalidBeforeRaygate(t *testing.T) {
 	var objects []*fixture.Object
 	for kind, build := range queueable {

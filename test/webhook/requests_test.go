@@ -77,7 +77,7 @@ func TestApplyingAnUnchangedManifestAlwaysWorks(t *testing.T) {
 	t.Parallel()
 	for name, build := range map[string]func(ns string) *fixture.Object{
 		"cluster": func(ns string) *fixture.Object { return fixture.RayCluster(ns) },
-		// kubectl replaces the list of containers whole, and so drops the image that raygate filled in.
+		// kubectl replaces the list of containers whole, without the image that raygate filled in.
 		"job with a bare submitter": func(ns string) *fixture.Object { return fixture.RayJob(ns, bareSubmitter) },
 		"job with a TTL and suspend false": func(ns string) *fixture.Object {
 			return fixture.RayJob(ns, set("spec.ttlSecondsAfterFinished", "60"), set("spec.suspend", "false"))
@@ -88,10 +88,13 @@ func TestApplyingAnUnchangedManifestAlwaysWorks(t *testing.T) {
 				t.Parallel()
 				ns := namespace(t, "strict")
 				addQueue(t, ns, "default")
+				var submitters []any
 				for range 2 {
 					output, err := kube.Kubectl(t.Context(), fixture.Manifest(build(ns)), strings.Fields("apply --filename=- "+serverSide)...)
 					require.NoError(t, err, output)
+					submitters = append(submitters, fixture.Get(stored(t, build(ns)), "spec.submitterPodTemplate"))
 				}
+				assert.Equal(t, submitters[0], submitters[1])
 			})
 		}
 	}

@@ -6,6 +6,10 @@ webhooks:
   - name: mutate.raygate.io
     reinvocationPolicy: IfNeeded
     {{- include "raygate.webhook" (dict "root" . "path" "/mutate" "operation" "CREATE" "resources" "rayclusters, rayjobs") | nindent 4 }}
+  {{- if .Values.webhook.keepSubmitter }}
+  - name: keep.mutate.raygate.io
+    {{- include "raygate.webhook" (dict "root" . "path" "/mutate" "operation" "UPDATE" "resources" "rayjobs") | nindent 4 }}
+  {{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
