@@ -7,12 +7,12 @@ import (
 	"runtime/metrics"
 )
 
-// offlineHeadroom keeps a run over ten thousand small files within 128 MiB.
-const offlineHeadroom = 52 << 20
+// offlineHeadroom keeps a run over ten thousand small files within 90 MiB.
+const offlineHeadroom = 14 << 20
 
 // tuneGC makes collections rare, unless the user has set the collector up. Nearly all that raygate allocates is
 // garbage at once, so by default Go would collect hundreds of times a second. A higher GOGC would multiply the
-// memory that a large document needs, so instead the heap may grow to twice what is live plus the headroom.
+// memory that a large document needs, so instead the heap may grow by half of what is live plus the headroom.
 func tuneGC(headroom uint64) {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		followLiveHeap(headroom)
@@ -36,6 +36,6 @@ func followLiveHeap(headroom uint64) {
 	for _, heap := range samples[2:] {
 		beside -= heap.Value.Uint64()
 	}
-	debug.SetMemoryLimit(int64(beside + 2*live + headroom))
+	debug.SetMemoryLimit(int64(beside + live + live/2 + headroom))
 	runtime.AddCleanup(new(*byte), followLiveHeap, headroom)
 }

@@ -20,7 +20,7 @@ import (
 
 // serveHeadroom leaves hundreds of requests between collections, and the process within 64 MiB resident,
 // over half of which is the binary's own pages.
-const serveHeadroom = 8 << 20
+const serveHeadroom = 10 << 20
 
 type serveFlags struct {
 	server.Options

@@ -64,7 +64,7 @@ func inBatches(sources []*Source, yield func([]*Chunk) bool) error {
 	var chunks []*Chunk
 	size, more := 0, true
 	for _, source := range sources {
-		err := source.split(func(chunk *Chunk) bool {
+		err := source.read(func(chunk *Chunk) bool {
 			chunks = append(chunks, chunk)
 			if size += len(chunk.Raw); size >= batchBytes {
 				more = yield(chunks)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -27,6 +28,10 @@ type Source struct {
 	// inChart and patch are set for Found files only.
 	inChart, patch bool
 	held           []byte
+
+	// chunks holds a small file after its first reading, if room, which a run's sources share, has allowed that.
+	chunks []*Chunk
+	room   *atomic.Int64
 }
 
 func (s *Source) open() (io.ReadCloser, error) {
@@ -37,8 +42,10 @@ func (s *Source) open() (io.ReadCloser, error) {
 	return os.OpenFile(s.Name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
-// Content returns the source's bytes as they are stored.
+// Content returns the source's bytes as they are stored. Since the caller may rewrite them, the source is read
+// anew from then on.
 func (s *Source) Content() ([]byte, error) {
+	s.chunks, s.room = nil, nil
 	r, err := s.open()
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // toolFolders hold what tools have fetched or keep for themselves, and are not entered unless they are named.
@@ -21,7 +22,8 @@ func Find(paths []string, stdin io.Reader, asFound bool) ([]*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := finder{workDir: workDir, asFound: asFound, seen: map[string]*Source{}, layout: newLayout()}
+	f := finder{workDir: workDir, asFound: asFound, seen: map[string]*Source{}, layout: newLayout(), room: &atomic.Int64{}}
+	f.room.Store(rememberedBytes)
 	for _, path := range paths {
 		if path == "-" {
 			err = f.stdin(stdin)
@@ -48,6 +50,7 @@ type finder struct {
 	// seen is keyed by absolute path.
 	seen   map[string]*Source
 	layout *layout
+	room   *atomic.Int64
 }
 
 func (f *finder) stdin(r io.Reader) error {
@@ -115,7 +118,7 @@ func (f *finder) add(path string, found bool) *Source {
 	key := f.absolute(path)
 	source := f.seen[key]
 	if source == nil {
-		source = &Source{Name: filepath.Clean(path), Found: true}
+		source = &Source{Name: filepath.Clean(path), Found: true, room: f.room}
 		f.seen[key], f.sources = source, append(f.sources, source)
 	}
 	source.Found = source.Found && found

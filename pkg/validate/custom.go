@@ -24,7 +24,7 @@ func (c *check) runCustomRules() {
 	}
 	variables := map[string]any{
 		"object": sync.OnceValue(c.celObject), "groups": sync.OnceValue(c.celGroups), "totals": sync.OnceValue(c.celTotals),
-		"rayVersion": version, "queue": c.queueName(),
+		"rayVersion": version, "queue": c.queueLabel,
 	}
 	for i := range c.Policy.Custom {
 		custom := &c.Policy.Custom[i]

@@ -145,6 +145,11 @@ func rejoin(argument string) string {
 	return argument
 }
 
+// survivesRejoining spares parsing the usual arguments: plain words, and text that double quotes keep as it is.
+func survivesRejoining(argument string) bool {
+	return shell.Plain(argument) || strings.Contains(argument, " ") && !strings.ContainsAny(argument, "$`")
+}
+
 func entrypointRequoting(c *check) {
 	words := c.entrypointArguments().Words
 	if len(words) == 1 && strings.Contains(words[0].Text, " ") {
@@ -153,7 +158,7 @@ func entrypointRequoting(c *check) {
 	}
 	for _, word := range words {
 		// An escaped operator, or a backslash, shows that the user is writing for the second shell.
-		if word.Dynamic || shell.Plain(word.Text) || strings.Contains(word.Text, `\`) || strings.Trim(word.Text, "&|;<>12") == "" {
+		if word.Dynamic || survivesRejoining(word.Text) || strings.Contains(word.Text, `\`) || strings.Trim(word.Text, "&|;<>12") == "" {
 			continue
 		}
 		args := shell.Split(rejoin(word.Text))
@@ -169,7 +174,7 @@ func entrypointRequoting(c *check) {
 // Ray runs the entrypoint inside working_dir, and inside an archive's single top folder.
 func entrypointWorkingDir(c *check) {
 	dir, _ := c.jobRuntimeEnv().get("working_dir").data.(string)
-	if dir == "" {
+	if dir == "" || !strings.Contains(c.Job.Entrypoint, "/") {
 		return
 	}
 	dir, _, _ = strings.Cut(dir, "?")

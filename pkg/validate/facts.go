@@ -23,6 +23,10 @@ type facts struct {
 	// ray is the Ray version that the cluster runs: its images', else its rayVersion.
 	ray rayversion.Version
 
+	images map[string]rayversion.Image
+	// queueLabel is the queue label, unless the cluster has no Kueue to act on it.
+	queueLabel string
+
 	// The rest is derived on first use, inside the rule that asks, where a panic is contained.
 	starts      lazy[[]start]
 	entrypoint  lazy[shell.Arguments]
@@ -51,7 +55,10 @@ func (l *lazy[T]) get(derive func() T) T {
 }
 
 func newCheck(in Input) *check {
-	c := &check{Input: in, facts: facts{pods: in.Pods()}}
+	c := &check{Input: in, facts: facts{pods: in.Pods(), images: map[string]rayversion.Image{}}}
+	if !in.Store.KueueAbsent() {
+		c.queueLabel = in.Passed.Labels[kueue.QueueLabel]
+	}
 	if !in.OwnsCluster() {
 		// A selector wins over a cluster spec.
 		c.pods = c.pods[len(in.Groups()):]
@@ -74,7 +81,7 @@ func job(c *check) bool         { return c.Job != nil }
 func submitted(c *check) bool   { return c.Job != nil && c.Job.Submits() }
 func shellJob(c *check) bool    { return c.Job != nil && c.Job.ThroughShell() }
 func service(c *check) bool     { return c.Service != nil }
-func queued(c *check) bool      { return c.OwnsCluster() && c.queueName() != "" }
+func queued(c *check) bool      { return c.OwnsCluster() && c.queueLabel != "" }
 
 // newestSurveyed is the newest Ray whose source the rules were checked against. What it refuses, a later
 // release may accept.
@@ -107,6 +114,9 @@ func (c *check) meant(name string, known iter.Seq[string], otherwise string) str
 // sorted yields a map's entries in a stable order.
 func sorted[K cmp.Ordered, V any](m map[K]V) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
+		if len(m) == 0 {
+			return
+		}
 		keys := slices.AppendSeq(make([]K, 0, len(m)), maps.Keys(m))
 		slices.Sort(keys)
 		for _, key := range keys {

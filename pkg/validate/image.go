@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 // imageUse is one place that names an image.
@@ -58,13 +57,8 @@ func (c *check) allImages(faulty func(ref string) bool, visit func(imageUse)) {
 	}
 }
 
-func unparsable(ref string) bool {
-	_, err := rayversion.ParseImage(ref)
-	return err != nil
-}
-
 func invalidImage(c *check) {
-	c.podImages(unparsable, func(use imageUse) {
+	c.podImages(func(ref string) bool { return c.image(ref).Name == "" }, func(use imageUse) {
 		use.report("%s is not an image reference, so the container never starts", q(use.ref)).
 			fix("write it as registry/name:tag, with the name in lower case and no placeholder left")
 	})
@@ -85,7 +79,7 @@ func floatingTag(c *check) {
 	if !c.Policy.Images.ForbidFloatingTags {
 		return
 	}
-	c.allImages(func(ref string) bool { return !unparsable(ref) && c.image(ref).Floating() }, func(use imageUse) {
+	c.allImages(func(ref string) bool { return c.image(ref).Name != "" && c.image(ref).Floating() }, func(use imageUse) {
 		use.report("%s can change from one pull to the next, which the policy forbids", q(use.ref)).fix("pin a version tag or a digest")
 	})
 }

@@ -44,7 +44,7 @@ func selectedCluster(c *check) {
 }
 
 func unusedClusterSpec(c *check) {
-	if c.selects() && c.Cluster != nil && c.queueName() == "" {
+	if c.selects() && c.Cluster != nil && c.queueLabel == "" {
 		c.report(c.Cluster.Path, "clusterSelector wins over rayClusterSpec, so this cluster is never created").fix("remove one of them")
 	}
 }
@@ -67,7 +67,7 @@ func suspendWithSelector(c *check) {
 	}
 	n := c.refuse(c.Job.Path.Child("suspend"), "KubeRay cannot suspend a job on a selected cluster, and refuses it").fix("remove suspend")
 	// Kueue's webhook may have written both the label and suspend.
-	if queue := c.queueName(); queue == "default" {
+	if queue := c.queueLabel; queue == "default" {
 		n.fix("remove suspend and the queue label; if Kueue added them, %s", renameDefaultQueue)
 	} else if queue != "" {
 		n.fix("remove suspend and the queue label, for which Kueue sets it")

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
@@ -26,17 +27,17 @@ func backstop(c *check) {
 func (c *check) kuberayVerdict() error {
 	var spec *rayv1.RayClusterSpec
 	if c.Cluster != nil {
-		spec = new(*c.Cluster.RayClusterSpec)
+		spec = c.Cluster.RayClusterSpec
 		// labelRefs would be refused for want of ENABLE_WEBHOOKS, which is the operator's to set.
 		if slices.ContainsFunc(c.Cluster.Workers(), func(g workload.Group) bool { return len(g.Worker.LabelRefs) > 0 }) {
-			spec.WorkerGroupSpecs = slices.Clone(spec.WorkerGroupSpecs)
+			spec = spec.DeepCopy()
 			for i := range spec.WorkerGroupSpecs {
 				spec.WorkerGroupSpecs[i].LabelRefs = nil
 			}
 		}
 	}
 	switch {
-	case c.Job != nil:
+	case c.Job != nil && (spec == nil || c.Cron != nil || !ordinary(*c.Job.RayJobSpec)):
 		return c.kuberayJobVerdict(spec)
 	case c.Service != nil:
 		service := &rayv1.RayService{ObjectMeta: *c.Meta, Spec: *c.Service}
@@ -45,12 +46,24 @@ func (c *check) kuberayVerdict() error {
 			service.Spec.UpgradeStrategy = nil // serviceOptions has judged it, by the policy's gate.
 		}
 		return utils.ValidateRayServiceSpec(service)
+	case c.Job != nil:
+		return utils.ValidateRayClusterSpec(spec, c.Meta.Annotations)
 	case spec != nil:
 		return cmp.Or(utils.ValidateRayClusterUpgradeOptions(&rayv1.RayCluster{ObjectMeta: *c.Meta, Spec: *spec}),
 			utils.ValidateRayClusterSpec(spec, c.Meta.Annotations))
 	}
 	return nil
 }
+
+// ordinary reports whether a job sets only the everyday fields, of which the rules know all that KubeRay checks.
+// Then only its cluster is put to KubeRay, whose job validation starts a YAML parser even for an empty text.
+func ordinary(job rayv1.RayJobSpec) bool {
+	job.RayClusterSpec, job.Entrypoint, job.RuntimeEnvYAML, job.Suspend, job.ShutdownAfterJobFinishes = nil, "", "", false, false
+	job.TTLSecondsAfterFinished, job.ActiveDeadlineSeconds, job.SubmitterPodTemplate = 0, nil, nil
+	return reflect.DeepEqual(&job, &ordinaryJob)
+}
+
+var ordinaryJob = rayv1.RayJobSpec{SubmissionMode: rayv1.K8sJobMode}
 
 func (c *check) kuberayJobVerdict(spec *rayv1.RayClusterSpec) error {
 	job := &rayv1.RayJob{ObjectMeta: *c.Passed, Spec: *c.Job.RayJobSpec}

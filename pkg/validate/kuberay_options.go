@@ -70,9 +70,11 @@ func clusterOptions(c *check) {
 }
 
 func authOptions(c *check) {
-	auth, field := c.Cluster.AuthOptions, c.Cluster.Path.Child("authOptions.enableK8sTokenAuth")
-	switch {
-	case !utils.IsK8sAuthEnabled(auth):
+	auth := c.Cluster.AuthOptions
+	if !utils.IsK8sAuthEnabled(auth) {
+		return
+	}
+	switch field := c.Cluster.Path.Child("authOptions.enableK8sTokenAuth"); {
 	case !utils.IsAuthEnabled(c.Cluster.RayClusterSpec):
 		c.refuse(field, "Kubernetes token auth is on but the mode is not token, so KubeRay refuses the spec").fix("set authOptions.mode: token")
 	case ptr.Deref(auth.SecretName, "") != "":

@@ -15,21 +15,13 @@ import (
 	"raygate.io/raygate/pkg/policy"
 )
 
-// queueName returns the queue label, unless the cluster has no Kueue to act on it.
-func (c *check) queueName() string {
-	if name := c.Passed.Labels[kueue.QueueLabel]; name != "" && !c.Store.KueueAbsent() {
-		return name
-	}
-	return ""
-}
-
 func (c *check) queuePath() finding.Path { return c.LabelPath(kueue.QueueLabel) }
 
 // underQueue reports a finding that holds only because of the queue label, and says so if the user did not write it.
 func (c *check) underQueue(field finding.Path, format string, args ...any) note {
 	n := c.report(field, format, args...)
 	if n.Identity = n.Message; c.Injected != "" {
-		n.Message += fmt.Sprintf(" (raygate injected the queue label %s, from %s)", q(c.queueName()), c.Injected)
+		n.Message += fmt.Sprintf(" (raygate injected the queue label %s, from %s)", q(c.queueLabel), c.Injected)
 	}
 	return n
 }
@@ -91,7 +83,7 @@ func jobKeepsCluster(c *check) {
 }
 
 func selectorBesideCluster(c *check) {
-	if c.selects() && c.Cluster != nil && c.queueName() != "" {
+	if c.selects() && c.Cluster != nil && c.queueLabel != "" {
 		c.report(c.Job.Path.Child("clusterSelector"), "Kueue refuses a queued job that has both clusterSelector and rayClusterSpec").fix("remove one of them")
 	}
 }
@@ -102,7 +94,7 @@ func selectorSuspendedByKueue(c *check) {
 	if !c.selects() || c.Cluster != nil || c.Job.Suspend || c.Store.KueueAbsent() {
 		return
 	}
-	if c.queueName() != "" {
+	if c.queueLabel != "" {
 		c.report(c.queuePath(), "Kueue suspends a labelled job but never admits one with clusterSelector, and KubeRay then fails it").
 			fix("remove the label, and queue the RayCluster instead")
 	} else if local, _ := c.Store.LocalQueue(c.Meta.Namespace, "default"); local != nil {
@@ -146,7 +138,7 @@ func misplacedQueueLabel(c *check) {
 		return
 	}
 	misplaced := func(marks map[string]string, parent finding.Path, field string) {
-		if name := marks[kueue.QueueLabel]; name != "" && name != c.queueName() {
+		if name := marks[kueue.QueueLabel]; name != "" && name != c.queueLabel {
 			c.report(parent.Child(field).Key(kueue.QueueLabel), "the %s is not queued in %s, since Kueue does not look here for that", c.Kind, q(name)).
 				fix("move it to %s", c.PassedPath.Child("labels"))
 		}
@@ -160,7 +152,7 @@ func misplacedQueueLabel(c *check) {
 
 func fallbackQueue(c *check) {
 	if c.Injected == mutate.FromFallback {
-		c.report(c.queuePath(), "namespace %s has no default queue, so raygate injected the fallback queue %s", q(c.Meta.Namespace), q(c.queueName())).
+		c.report(c.queuePath(), "namespace %s has no default queue, so raygate injected the fallback queue %s", q(c.Meta.Namespace), q(c.queueLabel)).
 			fix(`set the label, or annotate a LocalQueue with %s: "true"`, kueue.DefaultQueueAnnotation)
 	}
 }

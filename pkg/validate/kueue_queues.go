@@ -21,7 +21,7 @@ func (c *check) queuesInView() bool {
 }
 
 func (c *check) localQueue() *kueue.LocalQueue {
-	local, _ := c.Store.LocalQueue(c.Meta.Namespace, c.queueName())
+	local, _ := c.Store.LocalQueue(c.Meta.Namespace, c.queueLabel)
 	return local
 }
 
@@ -63,12 +63,12 @@ func queueMissing(c *check) {
 	}
 	local := c.localQueue()
 	if local == nil {
-		if c.queuesInView() && kueue.ValidQueueName(c.queueName()) {
-			c.underQueue(c.queuePath(), "there is no LocalQueue %s in namespace %s, so the object stays suspended", q(c.queueName()), q(c.Meta.Namespace)).
+		if c.queuesInView() && kueue.ValidQueueName(c.queueLabel) {
+			c.underQueue(c.queuePath(), "there is no LocalQueue %s in namespace %s, so the object stays suspended", q(c.queueLabel), q(c.Meta.Namespace)).
 				fix("name one of the namespace's LocalQueues, or create this one")
 		}
 	} else if queue, known := c.Store.ClusterQueue(local.ClusterQueue); known && queue == nil {
-		c.underQueue(c.queuePath(), "LocalQueue %s points to ClusterQueue %s, which does not exist, so the object stays suspended", q(c.queueName()), q(local.ClusterQueue)).
+		c.underQueue(c.queuePath(), "LocalQueue %s points to ClusterQueue %s, which does not exist, so the object stays suspended", q(c.queueLabel), q(local.ClusterQueue)).
 			fix("use another queue, or create the ClusterQueue")
 	}
 }
@@ -78,7 +78,7 @@ func queueStopped(c *check) {
 		c.underQueue(c.queuePath(), "%s %s is stopped, so it admits nothing", kind, q(name)).fix("use another queue, or have its stopPolicy set to None")
 	}
 	if local := c.localQueue(); local != nil && local.Stopped {
-		stopped(inventory.LocalQueue, c.queueName())
+		stopped(inventory.LocalQueue, c.queueLabel)
 	}
 	if queue, name := c.clusterQueue(); queue != nil && queue.Stopped {
 		stopped(inventory.ClusterQueue, name)

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -81,11 +82,8 @@ func nodeOf(s start) node {
 		}
 	}
 	if has(s.Params, "resources") {
-		custom, ok := s.resources()
-		n.open = !ok
-		for name, amount := range custom {
-			n.has[name] = amount
-		}
+		n.open = s.custom == nil
+		maps.Copy(n.has, s.custom)
 	}
 	for name, text := range s.Resources {
 		amount, _ := quantity.Parse(text)
@@ -159,7 +157,11 @@ func clusterWithoutCPUs(c *check) {
 	if number, ok := c.rayStarts()[0].number("num-cpus"); !ok || number != 0 || c.Kind == workload.RayCluster && len(c.Cluster.Workers()) > 0 {
 		return
 	}
-	if _, nowhere := c.unplaceable(demand{"CPU": 1}); nowhere {
+	offersCPU := func(s start) bool {
+		number, stated := s.number("num-cpus")
+		return c.Cluster.MostPods(s.Group) > 0 && (!stated || number > 0)
+	}
+	if !slices.ContainsFunc(c.rayStarts(), offersCPU) {
 		c.report(c.Cluster.Head().ParamPath("num-cpus"), "the head offers no CPU and no worker with one is ever started, so tasks wait for ever").
 			fix("give a worker group replicas, turn autoscaling on, or remove num-cpus")
 	}

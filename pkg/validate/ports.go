@@ -16,21 +16,17 @@ import (
 
 // headPort returns the head Service's first port that matches, as its name and the pod's port behind it.
 func (c *check) headPort(matches func(corev1.ContainerPort) bool) (corev1.ContainerPort, bool) {
-	var ports []corev1.ContainerPort
 	if custom := c.Cluster.HeadGroupSpec.HeadService; custom != nil {
-		for _, port := range custom.Spec.Ports {
-			ports = append(ports, corev1.ContainerPort{Name: port.Name, ContainerPort: cmp.Or(port.TargetPort.IntVal, port.Port)})
+		for _, own := range custom.Spec.Ports {
+			if port := (corev1.ContainerPort{Name: own.Name, ContainerPort: cmp.Or(own.TargetPort.IntVal, own.Port)}); matches(port) {
+				return port, true
+			}
 		}
 	}
-	if ray := c.Cluster.Head().Ray(); ray != nil && len(ray.Ports) > 0 {
-		ports = append(ports, ray.Ports...)
-	} else {
-		for _, port := range defaultHeadPorts {
-			ports = append(ports, corev1.ContainerPort{Name: port.name, ContainerPort: port.number})
+	for _, derived := range c.derivedPorts() {
+		if port := (corev1.ContainerPort{Name: derived.name, ContainerPort: derived.number}); matches(port) {
+			return port, true
 		}
-	}
-	if i := slices.IndexFunc(ports, matches); i >= 0 {
-		return ports[i], true
 	}
 	return corev1.ContainerPort{}, false
 }

@@ -33,6 +33,8 @@ type start struct {
 	overwritten bool
 	// params is sorted by key. It leaves out what never reaches `ray start`.
 	params []param
+	// custom is the resources option, where it can be told.
+	custom demand
 }
 
 // param is one entry of rayStartParams.
@@ -82,6 +84,9 @@ func (c *check) startOf(g workload.Group) start {
 			s.params = append(s.params, p)
 		}
 	}
+	if p, set := s.param("resources"); set {
+		s.custom = readResources(g, p)
+	}
 	return s
 }
 
@@ -122,11 +127,12 @@ func (p *param) readShell() {
 }
 
 func (s start) param(key string) (param, bool) {
-	i, ok := slices.BinarySearchFunc(s.params, key, func(p param, key string) int { return strings.Compare(p.key, key) })
-	if !ok {
-		return param{}, false
+	for i := range s.params {
+		if s.params[i].key == key {
+			return s.params[i], true
+		}
 	}
-	return s.params[i], true
+	return param{}, false
 }
 
 // number returns an option's value, if that is known and a whole number.

@@ -12,7 +12,7 @@ import (
 
 // eachPackage visits working_dir and py_modules, each split into its scheme, if it has one, and the rest.
 func eachPackage(env value, visit func(v value, scheme, rest string)) {
-	for _, v := range append(env.get("py_modules").items(), env.get("working_dir")) {
+	split := func(v value) {
 		text, _ := v.data.(string)
 		if scheme, rest, remote := strings.Cut(text, "://"); remote {
 			visit(v, strings.ToLower(scheme), rest)
@@ -20,6 +20,10 @@ func eachPackage(env value, visit func(v value, scheme, rest string)) {
 			visit(v, "", text)
 		}
 	}
+	for _, module := range env.get("py_modules").items() {
+		split(module)
+	}
+	split(env.get("working_dir"))
 }
 
 // A URI may hold a token, so messages quote only its scheme or its file's name.

@@ -93,7 +93,7 @@ func (f serviceForecast) sharedSettings() {
 		f.serviceType(at, kind, "")
 	case f.own.Spec.Type == "":
 		f.serviceType(at, kind, f.own.Spec.ExternalName)
-	case serve != nil && serve.Spec.Type == "", serve == nil && c.Service != nil && slices.ContainsFunc(f.derivedPorts(), derivedPort.serves):
+	case serve != nil && serve.Spec.Type == "", serve == nil && c.Service != nil && slices.ContainsFunc(f.check.derivedPorts(), derivedPort.serves):
 		f.what = "Serve Service"
 		f.serviceType(at, kind, ptr.Deref(serve, corev1.Service{}).Spec.ExternalName)
 	}

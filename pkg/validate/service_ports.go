@@ -32,11 +32,12 @@ var defaultHeadPorts = []derivedPort{
 
 // derivedPorts returns the head container's ports, once for each name, or the defaults if it has none.
 // A port for metrics is always among them.
-func (f serviceForecast) derivedPorts() []derivedPort {
-	written := f.check.Cluster.Head().Ray().Ports
-	if len(written) == 0 {
+func (c *check) derivedPorts() []derivedPort {
+	ray := c.Cluster.Head().Ray()
+	if ray == nil || len(ray.Ports) == 0 {
 		return defaultHeadPorts
 	}
+	written := ray.Ports
 	ports := make([]derivedPort, 0, len(written)+1)
 	if addsMetricsPort(written) {
 		ports = append(ports, defaultHeadPorts[0])
@@ -60,13 +61,13 @@ func (f serviceForecast) derivedPorts() []derivedPort {
 func (f serviceForecast) usedPorts() (derived []derivedPort, uses func(i int) bool) {
 	all := func(int) bool { return true }
 	if !f.serve {
-		return f.derivedPorts(), all
+		return f.check.derivedPorts(), all
 	}
 	last, used := map[string]int{}, map[int]bool{}
 	for i, p := range f.own.Spec.Ports {
 		last[p.Name] = i
 	}
-	for _, p := range f.derivedPorts() {
+	for _, p := range f.check.derivedPorts() {
 		if !p.serves() {
 			continue
 		}

@@ -69,7 +69,6 @@ func (c *check) refuseValue(s start, p param, want string) {
 // wants says what the option takes, if that is not what it got.
 func (o option) wants(p param) string {
 	number, whole := pythonInt(p.value)
-	_, floatErr := strconv.ParseFloat(p.value, 64)
 	among := func(words ...string) bool { return slices.Contains(words, strings.ToLower(p.value)) }
 	switch {
 	case o.kind == switchOption && !p.bare:
@@ -78,8 +77,10 @@ func (o option) wants(p param) string {
 		return "a whole number, 0 or more"
 	case o.kind == portOption && (!whole || number < 0 || number > math.MaxUint16):
 		return "a port number"
-	case o.kind == floatOption && floatErr != nil:
-		return "a number"
+	case o.kind == floatOption:
+		if _, err := strconv.ParseFloat(p.value, 64); err != nil {
+			return "a number"
+		}
 	case o.kind == boolOption && !among("true", "false", "1", "0", "t", "f", "yes", "no", "y", "n", "on", "off"):
 		return `"true" or "false"`
 	case o.kind == choiceOption && !among(o.choices...):

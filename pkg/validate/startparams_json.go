@@ -16,15 +16,16 @@ import (
 // `resources` has two readers. `ray start` gets it through bash. The autoscaler takes it from the RayCluster,
 // drops its first and last character and every backslash, and wants whole numbers.
 
-// resources returns the custom resources that `ray start` gets, if they can be told.
-func (s start) resources() (demand, bool) {
-	p, _ := s.param("resources")
-	if d, ok := parseResources(p.value); ok || !hasAccelerator(s.Group) {
-		return d, ok
+// readResources returns the custom resources that `ray start` gets, or nil if they cannot be told.
+func readResources(g workload.Group, p param) demand {
+	if d, ok := parseResources(p.value); ok || !hasAccelerator(g) {
+		return d
 	}
 	// To add a TPU or the like, KubeRay reads the value itself, and writes it again well quoted.
-	d, ok := parseResources(strings.Trim(p.written, "'\"` "))
-	return d, ok && !has(d, "TPU") && !has(d, "neuron_cores") && !has(d, "NPU")
+	if d, _ := parseResources(strings.Trim(p.written, "'\"` ")); !has(d, "TPU") && !has(d, "neuron_cores") && !has(d, "NPU") {
+		return d
+	}
+	return nil
 }
 
 func hasAccelerator(g workload.Group) bool {
@@ -54,7 +55,7 @@ func jsonQuoting(c *check) {
 	for _, s := range c.rayStarts() {
 		for _, key := range []string{"resources", "system-config"} {
 			p, _ := s.param(key)
-			if _, ok := s.resources(); key == "resources" && ok || !p.broken && (!p.known || jsonObject(p.value)) {
+			if key == "resources" && s.custom != nil || !p.broken && (!p.known || jsonObject(p.value)) {
 				continue
 			}
 			c.report(s.ParamPath(key), "after bash has read it, %s is not a JSON object, so `ray start` exits", q(p.written)).requote(p.written)
@@ -70,7 +71,7 @@ func autoscalerResources(c *check) {
 			continue
 		}
 		p, _ := s.param("resources")
-		if d, ok := s.resources(); !ok && (p.known || p.broken || p.bare) || ok && !whole(d) {
+		if s.custom == nil && (p.known || p.broken || p.bare) || !whole(s.custom) {
 			continue
 		}
 		c.report(s.ParamPath("resources"), "the autoscaler wants whole numbers in JSON with one quote at each end, and crashes on %s", q(written)).
@@ -106,11 +107,10 @@ func customResources(c *check) {
 		if !set {
 			continue
 		}
-		d, ok := s.resources()
-		if !ok && jsonObject(p.value) {
+		if s.custom == nil && jsonObject(p.value) {
 			c.report(s.ParamPath("resources"), "an amount in %s is not a number, so `ray start` exits", q(p.value)).fix("write the amounts without quotes")
 		}
-		for name, amount := range sorted(d) {
+		for name, amount := range sorted(s.custom) {
 			if slices.Contains(reservedResources, name) {
 				c.report(s.ParamPath("resources"), "%s is not a custom resource, so `ray start` exits", q(name)).
 					fix("use num-cpus, num-gpus, memory or object-store-memory")

@@ -67,7 +67,7 @@ type check struct {
 
 func (c *check) run(rule *Rule) {
 	// An error rule that the policy turns off still runs, so that the backstop knows not to report its fault instead.
-	if rule.check == nil || c.severity(rule.ID, rule.Severity) == finding.Ignore && rule.Severity != finding.Error {
+	if rule.check == nil || rule.Severity != finding.Error && c.severity(rule.ID, rule.Severity) == finding.Ignore {
 		return
 	}
 	defer func() {

@@ -17,9 +17,13 @@ func (c *check) image(ref string) rayversion.Image {
 	if ref == "" {
 		return rayversion.Image{}
 	}
-	image, _ := rayversion.ParseImage(ref)
-	if version := c.Policy.Ray.VersionOf(ref, image); version.Known() {
-		image.Ray, image.Guessed = version, false
+	image, seen := c.images[ref]
+	if !seen {
+		image, _ = rayversion.ParseImage(ref)
+		if version := c.Policy.Ray.VersionOf(ref, image); version.Known() {
+			image.Ray, image.Guessed = version, false
+		}
+		c.images[ref] = image
 	}
 	return image
 }
