@@ -17,9 +17,10 @@ lint:
 generate: manifests
 	go generate ./...
 
-# The tests fail on stale generated files too; this says so faster.
+# Fails on stale generated files; `make generate` rewrites them.
 verify:
 	go mod tidy -diff
+	dir=$$(mktemp -d) && trap 'rm -r "$$dir"' EXIT && cd internal/schema && go run ./generate "$$dir/builtin.json" && cmp builtin.json "$$dir/builtin.json"
 	go test -run 'TestReferenceIsCurrent|TestGeneratedFiles' ./internal/catalog ./test/chart
 
 FUZZTIME ?= 2m

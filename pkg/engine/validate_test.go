@@ -132,6 +132,7 @@ func TestWhatCannotBeRead(t *testing.T) {
 		{object(t, "RayCluster", "workerRay.resources.limits.cpu: '1e-999999999'"), "error input-limit"},
 		{object(t, "RayJob", `job.runtimeEnvYAML: "a: &a [*a]"`), "error input-limit"},
 		{object(t, "RayJob", "worker.rayStartParams.resources: '"+strings.Repeat("[", 50_000)+"'"), "error input-limit"},
+		{engine.Request{APIVersion: "ray.io/v1", Kind: "RayCluster", Object: []byte(`{"x":{"limits":{` + fill(1<<20, ",", `"#":1`) + `}}}`)}, "error input-limit"},
 		{object(t, "RayJob", "job.entrypoint: "+strings.Repeat("a", 128<<10)), "error entrypoint-syntax"},
 		{engine.Request{APIVersion: "ray.io/v1", Kind: "RayCluster", Object: []byte(`{"spec":{"workerGroupSpecs":[` + strings.Repeat("{},", 50_000) + `{}]}}`)}, "error input-limit"},
 	} {

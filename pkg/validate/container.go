@@ -84,7 +84,7 @@ func commandSyntax(c *check) {
 		if s.overwritten || s.command == "" {
 			continue
 		}
-		if shell.Fault(s.command+" && ray start") != "" {
+		if c.mayParse(s.command) && shell.Fault(s.command+" && ray start") != "" {
 			c.report(commandPath(s.Group), "KubeRay joins the command and its args with spaces and adds `&& ray start`, and bash cannot parse the result").
 				fix("write one line of shell that does not end in ';', '&' or a line break").doubtIf(strings.Contains(s.command, utils.KUBERAY_GEN_RAY_START_CMD))
 		}
@@ -97,7 +97,7 @@ func blocks(command string) bool {
 
 func customCommand(c *check) {
 	for _, s := range c.rayStarts() {
-		if s.Ray() == nil || s.command == "" && !s.overwritten {
+		if s.Ray() == nil || s.command == "" && !s.overwritten || !c.mayParse(s.command) {
 			continue
 		}
 		if fault, fix := commandFault(s); fault != "" {

@@ -53,7 +53,7 @@ func (c *check) celObject() any {
 
 func (c *check) celGroups() any {
 	groups := []any{}
-	for _, pod := range c.pods {
+	for i, pod := range c.pods {
 		g := pod.Group
 		if g == nil {
 			continue
@@ -62,7 +62,7 @@ func (c *check) celGroups() any {
 		group := map[string]any{
 			"name": g.Name, "head": g.Worker == nil, "image": g.Image(), "rayStartParams": g.Params, "template": template,
 			"replicas": 1, "minReplicas": 1, "maxReplicas": 1, "numOfHosts": g.Hosts(),
-			"pods": g.Pods(), "maxPods": c.Cluster.MostPods(*g), "resources": celResources(c.largestPod(*g)),
+			"pods": g.Pods(), "maxPods": c.Cluster.MostPods(*g), "resources": celResources(c.largestPods()[i]),
 		}
 		if w := g.Worker; w != nil {
 			group["replicas"], group["minReplicas"], group["maxReplicas"] = *w.Replicas, *w.MinReplicas, *w.MaxReplicas

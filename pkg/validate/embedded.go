@@ -121,22 +121,33 @@ func (v value) items() []value {
 	return items
 }
 
-// strings visits every string at or below the value.
+// strings visits the wanted strings at or below the value, as many as one rule can report.
 func (v value) strings(wanted func(string) bool, visit func(value, string)) {
-	if !holds(v.data, wanted) {
-		return
+	left := maxFindings
+	var walk func(data any, path func() finding.Path)
+	walk = func(data any, path func() finding.Path) {
+		switch data := data.(type) {
+		case string:
+			if left > 0 && wanted(data) {
+				left--
+				visit(value{v.in, path(), data}, data)
+			}
+		case []any:
+			for i, item := range data {
+				walk(item, func() finding.Path { return path().Index(i) })
+			}
+		case map[string]any:
+			for key, item := range sorted(data) {
+				walk(item, func() finding.Path { return path().Key(key) })
+			}
+		}
 	}
-	if text, ok := v.data.(string); ok {
-		visit(v, text)
-	}
-	for _, item := range v.items() {
-		item.strings(wanted, visit)
-	}
-	for _, entry := range v.entries() {
-		entry.strings(wanted, visit)
+	if holds(v.data, wanted) {
+		walk(v.data, func() finding.Path { return v.path })
 	}
 }
 
+// holds spares the usual case the walk in order.
 func holds(data any, wanted func(string) bool) bool {
 	switch data := data.(type) {
 	case string:
@@ -203,6 +214,9 @@ func (v value) expect(kinds ...string) {
 func (v value) report(format string, args ...any) note {
 	message := fmt.Sprintf(format, args...)
 	n := v.in.check.report(v.in.field, "%s", message)
+	if n.Rule == "" {
+		return n // The rule has said all that it may.
+	}
 	if v.path != "" {
 		n.Message = oneLine(string(v.path)) + ": " + message
 	}

@@ -107,11 +107,11 @@ const maxEnvSearched = 500
 
 // quotedExpansion is expansion for a string inside the JSON that KubeRay passes in double quotes.
 func (c *check) quotedExpansion(text string) string {
-	if !strings.ContainsAny(text, "$`") {
+	if !strings.ContainsAny(text, "$`") || !c.mayParse(text) {
 		return ""
 	}
 	args := shell.Split(strconv.Quote(text))
-	if word, ok := args.Single(); ok {
+	if word, ok := args.Single(); ok || len(text) > shell.MaxLength {
 		return c.expansion(word)
 	}
 	return "a `, $( or ${ that is not closed"

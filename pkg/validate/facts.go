@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/internal/suggest"
 	"raygate.io/raygate/pkg/kueue"
@@ -36,10 +38,11 @@ type facts struct {
 	resize      lazy[resizing]
 	queue       lazy[namedQueue]
 	podSets     lazy[[]kueue.PodSet]
+	largest     lazy[[]corev1.ResourceList]
 	rayNodes    lazy[[]node]
 
-	// These count work that is quadratic, and so has a budget.
-	suggestions, placements int
+	// These count the work that has a budget.
+	suggestions, placements, shellBytes int
 }
 
 type lazy[T any] struct {
@@ -90,6 +93,15 @@ var newestSurveyed = rayversion.Since(54)
 // unsurveyed reports whether the cluster's Ray is newer than that, or not known.
 func (c *check) unsurveyed() bool {
 	return !c.ray.Known() || newestSurveyed.Before(c.ray)
+}
+
+// maxShellBytes bounds the text in one object that goes through the shell parser, which is slow on deep nesting.
+const maxShellBytes = 256 << 10
+
+// mayParse reports whether the budget has room for a text. What it has no room for is not judged.
+func (c *check) mayParse(text string) bool {
+	c.shellBytes += min(len(text), shell.MaxLength)
+	return c.shellBytes <= maxShellBytes
 }
 
 // maxSuggestions bounds the work for an object with thousands of wrong names.

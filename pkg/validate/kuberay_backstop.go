@@ -59,7 +59,7 @@ func (c *check) kuberayVerdict() error {
 // Then only its cluster is put to KubeRay, whose job validation starts a YAML parser even for an empty text.
 func ordinary(job rayv1.RayJobSpec) bool {
 	job.RayClusterSpec, job.Entrypoint, job.RuntimeEnvYAML, job.Suspend, job.ShutdownAfterJobFinishes = nil, "", "", false, false
-	job.TTLSecondsAfterFinished, job.ActiveDeadlineSeconds, job.SubmitterPodTemplate = 0, nil, nil
+	job.TTLSecondsAfterFinished, job.ActiveDeadlineSeconds, job.BackoffLimit, job.SubmitterPodTemplate = 0, nil, nil, nil
 	return reflect.DeepEqual(&job, &ordinaryJob)
 }
 

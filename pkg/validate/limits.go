@@ -21,6 +21,17 @@ func (c *check) workers(count func(workload.Group) int64) int64 {
 	return total
 }
 
+// largestPods returns largestPod for each group.
+func (c *check) largestPods() []corev1.ResourceList {
+	return c.largest.get(func() []corev1.ResourceList {
+		pods := make([]corev1.ResourceList, len(c.Groups()))
+		for i, g := range c.Groups() {
+			pods[i] = c.largestPod(g)
+		}
+		return pods
+	})
+}
+
 // largestPod returns the most that one pod of a group can use: each container's limit, else its request, with
 // the Ray container resized to its IPPR maxima, and with the sidecars that KubeRay adds.
 func (c *check) largestPod(g workload.Group) corev1.ResourceList {
@@ -29,7 +40,8 @@ func (c *check) largestPod(g workload.Group) corev1.ResourceList {
 	spec.InitContainers = slices.Clone(spec.InitContainers)
 	for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
 		for i := range containers {
-			containers[i].Resources.Requests = workload.Overlay(containers[i].Resources.Requests, containers[i].Resources.Limits)
+			r := &containers[i].Resources
+			r.Requests, r.Limits = workload.Overlay(r.Requests, r.Limits), nil
 		}
 	}
 	if maxima := c.resizing().maxima[g.Name]; maxima != nil && g.Ray() != nil {
@@ -49,8 +61,8 @@ func (c *check) largestPod(g workload.Group) corev1.ResourceList {
 // clusterResources adds up the pods, by the given count for each group.
 func (c *check) clusterResources(count func(workload.Group) int64) corev1.ResourceList {
 	total := corev1.ResourceList{}
-	for _, g := range c.Groups() {
-		quantity.Add(total, c.largestPod(g), count(g))
+	for i, g := range c.Groups() {
+		quantity.Add(total, c.largestPods()[i], count(g))
 	}
 	return total
 }

@@ -80,7 +80,7 @@ func (c *check) startOf(g workload.Group) start {
 		if key == "block" || key == "no-monitor" && g.Worker == nil && c.Cluster.Autoscaling() {
 			continue
 		}
-		if p, passed := readParam(key, written, s.mode); passed {
+		if p, passed := c.readParam(key, written, s.mode); passed {
 			s.params = append(s.params, p)
 		}
 	}
@@ -97,7 +97,7 @@ func evaluates(command string) bool {
 		func(sign string) bool { return strings.Contains(command, sign) })
 }
 
-func readParam(key, written string, mode startMode) (param, bool) {
+func (c *check) readParam(key, written string, mode startMode) (param, bool) {
 	p := param{key: key, written: written}
 	takesBoolean := key == "log-color" || key == "include-dashboard" || key == "include-log-monitor"
 	switch {
@@ -107,7 +107,7 @@ func readParam(key, written string, mode startMode) (param, bool) {
 		p.bare = true
 	case shell.Plain(written):
 		p.value, p.known = written, true
-	case mode == throughShell:
+	case mode == throughShell && c.mayParse(written):
 		p.readShell()
 	}
 	return p, true

@@ -2,24 +2,39 @@ package workload
 
 import (
 	"bytes"
-	"errors"
-	"slices"
+	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Three bytes of JSON can make a Go struct of a kilobyte. The limits keep one object under about 100 MiB, and
-// lie above what 3 MiB of meaningful items come to.
+// size is a kind of thing of which an object may have only so many.
+type size int
+
 const (
-	maxItems      = 250_000
-	maxLargeItems = 50_000
-	// An object of this size cannot reach either limit.
-	smallObject = 2 * maxLargeItems
+	unlimited size = iota
+	listItems
+	largeItems
+	amounts
 )
 
-var largeLists = []string{`"workerGroupSpecs"`, `"containers"`, `"initContainers"`, `"ephemeralContainers"`, `"volumes"`}
+// Three bytes of JSON can make a Go struct of a kilobyte, and exact arithmetic on a quantity is slow. The limits
+// bound the memory and time for one object, and lie above what 3 MiB of meaningful items come to.
+var limits = [...]struct {
+	most int64
+	what string
+}{
+	listItems:  {250_000, "list items"},
+	largeItems: {50_000, "groups, containers and volumes"},
+	amounts:    {60_000, "resource requests and limits"},
+}
 
-var errTooManyItems = errors.New("an object may have at most 250,000 list items, of which 50,000 groups, containers and volumes")
+// An object of this size cannot reach any limit.
+const smallObject = 100_000
+
+var sizeUnder = map[string]size{
+	`"workerGroupSpecs"`: largeItems, `"containers"`: largeItems, `"initContainers"`: largeItems, `"ephemeralContainers"`: largeItems,
+	`"volumes"`: largeItems, `"requests"`: amounts, `"limits"`: amounts, `"overhead"`: amounts,
+}
 
 // checkSize leaves faults of syntax to the decoder.
 func checkSize(data []byte) error {
@@ -27,32 +42,36 @@ func checkSize(data []byte) error {
 		return nil
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), options)
-	var items, largeItems int64
-	var large []bool // for each open list
-	for afterLargeKey := false; ; {
+	var counts [len(limits)]int64
+	var open []size // for each list and mapping that is open
+	for next := unlimited; ; {
 		kind := decoder.PeekKind()
+		_, length := decoder.StackIndex(decoder.StackDepth())
 		if kind == '"' {
-			text, err := decoder.ReadValue()
-			if err != nil {
+			key, err := decoder.ReadValue()
+			if next = sizeUnder[string(key)]; err != nil {
 				return nil
 			}
-			afterLargeKey = slices.Contains(largeLists, string(text))
 			continue
-		}
-		if kind == '[' {
-			large = append(large, afterLargeKey)
-		} else if kind == ']' && len(large) > 0 {
-			_, length := decoder.StackIndex(decoder.StackDepth())
-			if items += length; large[len(large)-1] {
-				largeItems += length
-			}
-			large = large[:len(large)-1]
-		}
-		if items > maxItems || largeItems > maxLargeItems {
-			return errTooManyItems
 		}
 		if _, err := decoder.ReadToken(); err != nil {
 			return nil
+		}
+		switch kind {
+		case '[', '{':
+			open, next = append(open, next), unlimited
+		case ']':
+			counts[listItems] += length
+			counts[open[len(open)-1]] += length
+			open = open[:len(open)-1]
+		case '}':
+			counts[open[len(open)-1]] += length / 2
+			open = open[:len(open)-1]
+		}
+		for s := listItems; s <= amounts; s++ {
+			if counts[s] > limits[s].most {
+				return fmt.Errorf("an object may have at most %d %s", limits[s].most, limits[s].what)
+			}
 		}
 	}
 }

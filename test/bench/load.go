@@ -9,31 +9,11 @@ import (
 	"log"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"sigs.k8s.io/yaml"
 )
 
 const clients = 16
-
-const reviewFormat = `{"kind":"AdmissionReview","apiVersion":"admission.k8s.io/v1","request":{"uid":"%[1]d",` +
-	`"kind":{"group":"ray.io","version":"v1","kind":"RayJob"},"resource":{"group":"ray.io","version":"v1","resource":"rayjobs"},` +
-	`"name":"job-%[1]d","namespace":"team-%[2]d","operation":"CREATE","userInfo":{"username":"bench"},"object":%[3]s,"oldObject":null,"dryRun":false}}`
-
-// reviews returns varied reviews of RayJobs, either as users write them or as a validator gets them.
-func reviews(defaulted bool) [][]byte {
-	bodies := make([][]byte, 2000)
-	for id := range bodies {
-		manifest := job(id, 1)
-		if defaulted {
-			manifest = strings.Replace(manifest, "\nspec:\n", "\nspec:\n  suspend: true\n  shutdownAfterJobFinishes: true\n", 1)
-		}
-		bodies[id] = fmt.Appendf(nil, reviewFormat, id, id%50, must(yaml.YAMLToJSON([]byte(manifest))))
-	}
-	return bodies
-}
 
 // endpoint is a webhook on loopback.
 type endpoint struct {
@@ -89,7 +69,7 @@ func expectAllowed(reader *bufio.Reader) {
 
 // alternateLoad loads the endpoints in turn. The first round warms them up, and is left out.
 func alternateLoad(bodies [][]byte, endpoints ...endpoint) [][]round {
-	const rounds, requests = 5, 30_000
+	const rounds, requests = 15, 10_000
 	samples := make([][]round, len(endpoints))
 	for n := range rounds + 1 {
 		for i, e := range endpoints {
