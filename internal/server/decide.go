@@ -31,7 +31,7 @@ const (
 // maxLoggedFields keeps a log line short.
 const maxLoggedFields = 20
 
-// mutate applies and reports its changes in every mode, so that no change is silent.
+// mutate reports each change as a warning, so that none is silent.
 func (a *admission) mutate(req *request, in engine.Request) (response, outcome) {
 	changes := a.engine().Mutate(in)
 	if len(changes) == 0 {

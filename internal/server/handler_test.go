@@ -102,8 +102,9 @@ func decodeAnswer(t *testing.T, recorder *httptest.ResponseRecorder) *admissionv
 	return review.Response
 }
 
-func TestMutationsAreMadeAndReportedInEveryMode(t *testing.T) {
-	for _, mode := range []string{"enforce", "warn", "audit"} {
+func TestMutationsAreMadeAndReportedExceptInAuditMode(t *testing.T) {
+	assert.Equal(t, &admissionv1.AdmissionResponse{UID: "42", Allowed: true}, newRig(t, "mode: audit").ask(t, "/mutate", creation(rayJob(headImage))))
+	for _, mode := range []string{"enforce", "warn"} {
 		r := newRig(t, "kueue: {queues: {ml: gpus}}\nmode: "+mode)
 		resp := r.ask(t, "/mutate", creation(rayJob(headImage)))
 		assert.True(t, resp.Allowed)

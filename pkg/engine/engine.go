@@ -53,13 +53,16 @@ type Request struct {
 }
 
 // Mutate is the mutating webhook. A new object gets its defaults; an update only keeps its submitter.
-// An object that cannot be read gets no changes; Validate reports it.
+// Nothing is changed in audit mode, nor in an object that cannot be read, which Validate reports.
 func (e Engine) Mutate(req Request) []mutate.Change {
 	w, err := decode(req, req.Object)
 	if err != nil || w.Cron != nil {
 		return nil
 	}
 	p := e.Policy.For(w.Meta.Namespace)
+	if p.Mode == policy.Audit {
+		return nil
+	}
 	if req.Old == nil {
 		return mutate.Apply(w, p, e.Store)
 	}
@@ -82,6 +85,10 @@ func (e Engine) Validate(req Request) Verdict {
 		return verdict
 	}
 	in := e.admitted(w, req.Old != nil)
+	if verdict.Mode == policy.Audit && req.Old == nil && w.Cron == nil {
+		// The log is to show what enforcing would deny, and enforcing would mutate first.
+		e.apply(&in)
+	}
 	verdict.Findings = judge(in, req.Now, nil)
 	if req.Old != nil && slices.ContainsFunc(verdict.Findings, isError) {
 		e.excuseOldErrors(req, in, verdict.Findings)
@@ -108,13 +115,7 @@ func (e Engine) Check(req Request, offline Offline) Verdict {
 	verdict := e.newVerdict(w)
 	in := validate.Input{Workload: w, Policy: e.Policy.For(w.Meta.Namespace), Store: e.Store}
 	if !offline.NoMutate {
-		verdict.Changes = e.apply(&in)
-	}
-	if len(in.Policy.Custom) > 0 && len(verdict.Changes) > 0 {
-		// Custom rules read the JSON, not only the view.
-		if patched, err := Patched(w.JSON, verdict.Changes); err == nil {
-			w.JSON = patched
-		}
+		e.apply(&in)
 	}
 	verdict.Findings = judge(in, req.Now, offline.Schema)
 	return verdict
@@ -155,13 +156,18 @@ func decode(req Request, data []byte) (*workload.Workload, error) {
 }
 
 // apply mutates the view, and notes whether that brought the queue label.
-func (e Engine) apply(in *validate.Input) []mutate.Change {
+func (e Engine) apply(in *validate.Input) {
 	_, labelled := in.Passed.Labels[kueue.QueueLabel]
 	changes := mutate.Apply(in.Workload, in.Policy, e.Store)
 	if !labelled && in.Passed.Labels[kueue.QueueLabel] != "" {
 		_, in.Injected = mutate.DefaultQueue(in.Meta.Namespace, in.Policy, e.Store)
 	}
-	return changes
+	if len(in.Policy.Custom) > 0 && len(changes) > 0 {
+		// Custom rules read the JSON, not only the view.
+		if patched, err := Patched(in.JSON, changes); err == nil {
+			in.JSON = patched
+		}
+	}
 }
 
 // admitted prepares an object that has been through the mutating webhook.

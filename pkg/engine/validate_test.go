@@ -160,3 +160,11 @@ func TestEmbeddedFindingsHaveTheirLineAndNoSecret(t *testing.T) {
 		assert.NotRegexp(t, "4711|sw0rd", f.Message+f.Fix)
 	}
 }
+
+func TestAuditModeChangesNothingButJudgesAsIfItDid(t *testing.T) {
+	e := newEngine(t, "mode: audit\nkueue: {queues: {ml: batch}, whenNoQueue: deny}")
+	req := object(t, "RayJob", noShutdown, bareTemplate, "job.ttlSecondsAfterFinished: 60, cluster.enableInTreeAutoscaling: true")
+	assert.Empty(t, e.Mutate(req))
+	assert.Equal(t, "error kueue-autoscaling-not-elastic", summary(e.Validate(req).Findings))
+	assert.Equal(t, e.Validate(req), e.Check(req, engine.Offline{}))
+}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/mutate"
 	"raygate.io/raygate/pkg/policy"
 	"raygate.io/raygate/pkg/validate"
 	"raygate.io/raygate/pkg/workload"
@@ -24,8 +23,6 @@ type Verdict struct {
 	Mode policy.Mode
 	// Findings has the severities that hold under Enforce, whatever Mode is.
 	Findings []finding.Finding
-	// Changes is set by Check only.
-	Changes []mutate.Change
 }
 
 // Denied reports whether the webhook refuses the object.

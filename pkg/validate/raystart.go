@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,6 +98,9 @@ func evaluates(command string) bool {
 		func(sign string) bool { return strings.Contains(command, sign) })
 }
 
+// kubeletVariable matches $(NAME), which the kubelet replaces before bash sees any quotes around it.
+var kubeletVariable = regexp.MustCompile(`\$\(\w+\)`)
+
 func (c *check) readParam(key, written string, mode startMode) (param, bool) {
 	p := param{key: key, written: written}
 	takesBoolean := key == "log-color" || key == "include-dashboard" || key == "include-log-monitor"
@@ -107,6 +111,7 @@ func (c *check) readParam(key, written string, mode startMode) (param, bool) {
 		p.bare = true
 	case shell.Plain(written):
 		p.value, p.known = written, true
+	case kubeletVariable.MatchString(written):
 	case mode == throughShell && c.mayParse(written):
 		p.readShell()
 	}

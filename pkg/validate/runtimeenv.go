@@ -70,7 +70,10 @@ func runtimeEnvIgnoredKeys(c *check) {
 // The values are left out of messages, since they may be secrets.
 func envVarTypes(_ *check, env value) {
 	variables := env.get("env_vars")
-	variables.expect(aMapping)
+	// Ray passes over an empty value of any type.
+	if variables.data != "" && (variables.kind() != aList || len(variables.items()) > 0) {
+		variables.expect(aMapping)
+	}
 	for name, data := range sorted(variables.fields()) {
 		if _, ok := data.(string); ok {
 			continue

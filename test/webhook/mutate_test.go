@@ -33,18 +33,18 @@ func TestQueueLabelAndSuspend(t *testing.T) {
 		queues     map[string]bool
 		sent, want edits
 	}{
-		"no queue":                      {"test", nil, nil, nil},
-		"a queue that is no default":    {"test", map[string]bool{"batch": false}, nil, nil},
-		"named default":                 {"test", map[string]bool{"default": false}, nil, edits{label("default"), suspended}},
-		"annotated wins over named":     {"test", map[string]bool{"default": false, "gpu": true}, nil, edits{label("gpu"), suspended}},
-		"own label wins":                {"test", map[string]bool{"batch": false, "gpu": true}, edits{queued}, edits{suspended}},
-		"other labels stay":             {"test", map[string]bool{"gpu": true}, edits{set("metadata.labels.team", "ml")}, edits{label("gpu"), suspended}},
-		"suspend false is overwritten":  {"test", map[string]bool{"batch": false}, edits{queued, set("spec.suspend", "false")}, edits{suspended}},
-		"already suspended":             {"test", map[string]bool{"batch": false}, edits{queued, suspended}, nil},
-		"fallback":                      {"fallback", map[string]bool{"spare": false}, nil, edits{label("spare"), suspended}},
-		"default wins over fallback":    {"fallback", map[string]bool{"gpu": true}, nil, edits{label("gpu"), suspended}},
-		"default satisfies deny":        {"strict", map[string]bool{"gpu": true}, nil, edits{label("gpu"), suspended}},
-		"mutations apply in audit mode": {"audit", map[string]bool{"gpu": true}, nil, edits{label("gpu"), suspended}},
+		"no queue":                     {"test", nil, nil, nil},
+		"a queue that is no default":   {"test", map[string]bool{"batch": false}, nil, nil},
+		"named default":                {"test", map[string]bool{"default": false}, nil, edits{label("default"), suspended}},
+		"annotated wins over named":    {"test", map[string]bool{"default": false, "gpu": true}, nil, edits{label("gpu"), suspended}},
+		"own label wins":               {"test", map[string]bool{"batch": false, "gpu": true}, edits{queued}, edits{suspended}},
+		"other labels stay":            {"test", map[string]bool{"gpu": true}, edits{set("metadata.labels.team", "ml")}, edits{label("gpu"), suspended}},
+		"suspend false is overwritten": {"test", map[string]bool{"batch": false}, edits{queued, set("spec.suspend", "false")}, edits{suspended}},
+		"already suspended":            {"test", map[string]bool{"batch": false}, edits{queued, suspended}, nil},
+		"fallback":                     {"fallback", map[string]bool{"spare": false}, nil, edits{label("spare"), suspended}},
+		"default wins over fallback":   {"fallback", map[string]bool{"gpu": true}, nil, edits{label("gpu"), suspended}},
+		"default satisfies deny":       {"strict", map[string]bool{"gpu": true}, nil, edits{label("gpu"), suspended}},
+		"mutations apply in warn mode": {"warn", map[string]bool{"gpu": true}, nil, edits{label("gpu"), suspended}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -41,7 +41,7 @@
       - {name: A, value: b}
   good:
     job.runtimeEnvYAML: |
-      env_vars:
+      env_vars: []
 - rule: runtimeenv-env-var-type
   kind: RayService
   bad:

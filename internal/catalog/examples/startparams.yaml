@@ -36,6 +36,11 @@
   both: {worker.rayStartParams.resources: '{"ssd": 1}'}
   good: {"workerRay.resources.limits[google.com/tpu]": 4}
 
+- rule: startparams-json-quoting
+  both: {workerRay.env: [{name: DISKS, value: "2"}]}
+  bad: {worker.rayStartParams.resources: '''{"ssd": $DISKS}'''}
+  good: {worker.rayStartParams.resources: '''{"ssd": $(DISKS)}'''}
+
 - rule: startparams-resources
   bad: {worker.rayStartParams.resources: '''{"GPU": 1, "ssd": 0.5}'''}
   good: {worker.rayStartParams.resources: '''{"ssd": 1}'''}
