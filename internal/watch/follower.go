@@ -45,7 +45,7 @@ func (f *follower) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		f.ended(ctx, err)
+		f.ended(ctx, err, started)
 		if time.Since(started) > backoff.Cap {
 			backoff = newBackoff()
 		}
@@ -87,7 +87,7 @@ func (f *follower) reflect(ctx context.Context) error {
 	return cache.NewReflectorWithOptions(source, &object{}, reflectorStore{f}, options).ListAndWatchWithContext(ctx)
 }
 
-func (f *follower) ended(ctx context.Context, err error) {
+func (f *follower) ended(ctx context.Context, err error, started time.Time) {
 	switch {
 	case err == nil:
 	case errors.Is(err, errNotInstalled):
@@ -95,7 +95,7 @@ func (f *follower) ended(ctx context.Context, err error) {
 		f.report(ctx, slog.LevelInfo, "not installed")
 		f.settled.Store(true)
 		f.current.Store(true)
-	case f.hopeless(err) && f.forget(ctx, err):
+	case f.hopeless(err, started) && f.forget(ctx, err):
 		f.report(ctx, slog.LevelError, "cannot read; going on without", "error", err)
 		f.settled.Store(true)
 		f.current.Store(false)
@@ -106,7 +106,7 @@ func (f *follower) ended(ctx context.Context, err error) {
 
 // hopeless reports whether to go on without the resource. What was read once is given up only for lack of
 // permission. A first list may also fail for good in other ways, as when Kueue's conversion webhook is down.
-func (f *follower) hopeless(err error) bool {
+func (f *follower) hopeless(err error, started time.Time) bool {
 	if !answered(err) {
 		f.refusedSince = time.Time{}
 		return false
@@ -114,11 +114,8 @@ func (f *follower) hopeless(err error) bool {
 	if f.refusedSince.IsZero() {
 		f.refusedSince = time.Now()
 	}
-	lasting := time.Since(f.refusedSince) >= patience
-	if f.settled.Load() {
-		return apierrors.IsForbidden(err) && lasting
-	}
-	return apierrors.IsForbidden(err) || lasting
+	// An attempt counts from its start, since a starting API server can hold one up for seconds after refusing it.
+	return started.Sub(f.refusedSince) >= patience && (apierrors.IsForbidden(err) || !f.settled.Load())
 }
 
 func (f *follower) failing(ctx context.Context, err error) {

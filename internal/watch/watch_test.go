@@ -153,6 +153,15 @@ func TestWatchResumesAndListsAgainOnlyWhenItMust(t *testing.T) {
 	eventually(t, func() bool { return hasQueue(store, "n0") && !hasQueue(store, "added") })
 }
 
+func TestABriefRefusalDoesNotMakeAReplicaReady(t *testing.T) {
+	t.Parallel()
+	api := &mockAPI{count: 1}
+	api.refusal.Store(http.StatusForbidden)
+	time.AfterFunc(patience/10, func() { api.refusal.Store(0) })
+	_, store := follow(t, api.start(t))
+	assert.True(t, hasQueue(store, "n0"))
+}
+
 func TestAKindThatAlwaysFailsDoesNotBlockReadiness(t *testing.T) {
 	t.Parallel()
 	api := &mockAPI{count: 1}
