@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"unicode"
 
@@ -88,6 +89,23 @@ func TestPropertiesOnGeneratedObjects(t *testing.T) {
 		require.NoError(t, err)
 		checkProperties(t, engines[random.IntN(len(engines))], req)
 	}
+}
+
+// With the race detector, this shows that rules write to nothing that requests share.
+func TestConcurrentRequestsGetTheSameAnswers(t *testing.T) {
+	policy := strictPolicy + "overrides: [{namespaces: [ml], limits: {maxResources: {memory: 1.5Ki}}}]"
+	alone, shared := newEngine(t, policy, queueDocuments...), newEngine(t, policy, queueDocuments...)
+	var group sync.WaitGroup
+	start := make(chan struct{})
+	for _, req := range exampleRequests(t) {
+		want := alone.Check(req, engine.Offline{})
+		group.Go(func() {
+			<-start
+			assert.Equal(t, want, shared.Check(req, engine.Offline{}))
+		})
+	}
+	close(start)
+	group.Wait()
 }
 
 func checkProperties(t *testing.T, e engine.Engine, req engine.Request) {
