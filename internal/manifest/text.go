@@ -84,7 +84,10 @@ func (t *Text) SpanOf(node *yaml.Node) Span {
 		return Span{start, start}
 	}
 	for start < len(t.Bytes) && (t.Bytes[start] == '&' || t.Bytes[start] == '!') {
-		start = t.skip(t.skip(start, false), true)
+		// Comments may stand between an anchor or a tag and its value.
+		for start = t.skip(t.skip(start, false), true); start < len(t.Bytes) && t.Bytes[start] == '#'; {
+			start = t.skip(t.LineAt(start).End, true)
+		}
 	}
 	switch {
 	case node.Style&yaml.DoubleQuotedStyle != 0:
