@@ -23,6 +23,8 @@ type Text struct {
 	scalars map[*yaml.Node]*Text
 }
 
+const lineBreaks = "\r\n\u0085\u2028\u2029"
+
 // Span is a range of bytes in a Text.
 type Span struct{ Start, End int }
 
@@ -86,7 +88,8 @@ func (t *Text) SpanOf(node *yaml.Node) Span {
 	for start < len(t.Bytes) && (t.Bytes[start] == '&' || t.Bytes[start] == '!') {
 		// Comments may stand between an anchor or a tag and its value.
 		for start = t.skip(t.skip(start, false), true); start < len(t.Bytes) && t.Bytes[start] == '#'; {
-			start = t.skip(t.LineAt(start).End, true)
+			rest := bytes.TrimLeftFunc(t.Bytes[start:], func(r rune) bool { return !strings.ContainsRune(lineBreaks, r) })
+			start = t.skip(len(t.Bytes)-len(rest), true)
 		}
 	}
 	switch {
@@ -101,12 +104,10 @@ func (t *Text) SpanOf(node *yaml.Node) Span {
 	}
 }
 
-// skip passes over white space, or over all else.
+// skip passes over what YAML takes for white space, or over all else.
 func (t *Text) skip(offset int, space bool) int {
-	for offset < len(t.Bytes) && strings.IndexByte(" \t\r\n", t.Bytes[offset]) >= 0 == space {
-		offset++
-	}
-	return offset
+	rest := bytes.TrimLeftFunc(t.Bytes[offset:], func(r rune) bool { return strings.ContainsRune(" \t"+lineBreaks, r) == space })
+	return len(t.Bytes) - len(rest)
 }
 
 func (t *Text) quotedEnd(start int, quote byte) int {
