@@ -86,11 +86,12 @@ func autoscalerTimeouts(c *check) {
 	}
 }
 
-// The autoscaler reads the RayCluster itself, so a LimitRange's defaults do not help. Ray 2.39 counted only limits.
+// The autoscaler reads the RayCluster itself, so a LimitRange's defaults do not help. Ray 2.39 counted only limits,
+// and did not know a group's resources field.
 func autoscalerCPU(c *check) {
 	for _, g := range c.Groups() {
 		ray := g.Ray()
-		if ray == nil || has(g.Resources, "CPU") || has(g.Params, "num-cpus") || has(ray.Resources.Limits, corev1.ResourceCPU) {
+		if ray == nil || has(g.Resources, "CPU") && !c.ray.Before(rayversion.Since(40)) || has(g.Params, "num-cpus") || has(ray.Resources.Limits, corev1.ResourceCPU) {
 			continue
 		}
 		if !has(ray.Resources.Requests, corev1.ResourceCPU) {
@@ -117,6 +118,19 @@ func autoscalerParams(c *check) {
 				c.report(s.ParamPath(key), "the autoscaler reads %s without a shell, and crashes on %s", key, q(text)).
 					fix("write a plain whole number").doubtIf(c.customAutoscaler())
 			}
+		}
+	}
+}
+
+func autoscalerNoParams(c *check) {
+	if !c.ray.Before(rayversion.Since(45)) {
+		return
+	}
+	options := ptr.Deref(c.Cluster.AutoscalerOptions, rayv1.AutoscalerOptions{})
+	for _, g := range c.Groups() {
+		if g.Params == nil {
+			c.report(g.Path.Child("rayStartParams"), "%s has no rayStartParams, and the autoscaler of Ray %s crashes without them", describe(g), c.ray).
+				fix("add rayStartParams: {}, or use Ray 2.45 or later").doubtIf(c.customAutoscaler() || options.Image != nil)
 		}
 	}
 }

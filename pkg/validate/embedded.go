@@ -1,10 +1,8 @@
 package validate
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,6 +84,20 @@ type value struct {
 
 func (v value) present() bool { return v.data != nil }
 
+// written also holds for a key with nothing after it.
+func (v value) written() bool { return v.path != "" }
+
+// empty reports whether Python takes the value for false.
+func (v value) empty() bool {
+	switch data := v.data.(type) {
+	case []any:
+		return len(data) == 0
+	case map[string]any:
+		return len(data) == 0
+	}
+	return slices.Contains([]any{nil, "", false, int64(0), 0.0}, v.data)
+}
+
 func (v value) fields() map[string]any {
 	fields, _ := v.data.(map[string]any)
 	return fields
@@ -164,13 +176,18 @@ func holds(data any, wanted func(string) bool) bool {
 	return false
 }
 
-// number reads a value as Pydantic does, which also takes a number in quotes.
+// number reads a value as Pydantic does, which also takes a number in quotes, and a boolean.
 func (v value) number() (float64, bool) {
 	switch data := v.data.(type) {
 	case int64:
 		return float64(data), true
 	case float64:
 		return data, true
+	case bool:
+		if data {
+			return 1, true
+		}
+		return 0, true
 	case string:
 		number, err := strconv.ParseFloat(strings.TrimSpace(data), 64)
 		return number, err == nil
@@ -203,13 +220,6 @@ func (v value) kind() string {
 	return "empty"
 }
 
-// expect reports a value that is present and of none of these kinds.
-func (v value) expect(kinds ...string) {
-	if v.present() && !slices.Contains(kinds, v.kind()) {
-		v.report("this is %s, so Ray refuses it", v.kind()).fix("write %s", strings.Join(kinds, " or "))
-	}
-}
-
 // report adds a finding at the value's line. The message starts with the value's path.
 func (v value) report(format string, args ...any) note {
 	message := fmt.Sprintf(format, args...)
@@ -235,20 +245,4 @@ func withoutIndexes(path finding.Path) string {
 		keys.WriteString(step.Key + ".")
 	}
 	return keys.String()
-}
-
-// unknownKeys reports the keys that Ray passes over. For a Ray that may have new keys, only likely slips are reported.
-func (v value) unknownKeys(known []string) {
-	c := v.in.check
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(v.fields())), func(key string) bool { return !slices.Contains(known, key) }) {
-		return
-	}
-	for key, entry := range v.entries() {
-		if slices.Contains(known, key) || strings.HasPrefix(key, "_") {
-			continue
-		}
-		if fix := c.meant(key, slices.Values(known), ""); fix != "" || !newestSurveyed.Before(c.ray) {
-			entry.report("Ray does not know this key, and passes over it").fix("%s", cmp.Or(fix, "remove it, or check its indentation"))
-		}
-	}
 }

@@ -13,6 +13,14 @@ import (
 // reservedResources have options of their own, and cannot be custom resources.
 var reservedResources = []string{"CPU", "GPU", "memory", "object_store_memory"}
 
+// reservedForActors also counts the name that placement groups use.
+func reservedForActors(name string) bool {
+	return slices.Contains(reservedResources, name) || name == "bundle"
+}
+
+// finestShare is the smallest amount of a resource that Ray counts.
+const finestShare = 0.0001
+
 // parseResources reads a JSON object of numbers.
 func parseResources(text string) (demand, bool) {
 	var amounts map[string]*float64
@@ -31,31 +39,37 @@ func parseResources(text string) (demand, bool) {
 
 func entrypointResources(c *check) {
 	viaHTTP := c.Job.SubmissionMode == rayv1.HTTPMode
-	negative := func(field string, number float32) {
+	checkCount := func(field string, number float32) {
 		if number < 0 {
 			// The shell modes pass a count on only if it is positive.
 			c.report(c.Job.Path.Child(field), "%s is %g, which Ray cannot reserve", field, number).fix("use 0 or more").doubtIf(!viaHTTP)
+		} else if number > 0 && number < finestShare {
+			c.report(c.Job.Path.Child(field), "%s is %g, which is less than Ray can reserve", field, number).fix("use 0, or at least 0.0001")
 		}
 	}
-	negative("entrypointNumCpus", c.Job.EntrypointNumCpus)
-	negative("entrypointNumGpus", c.Job.EntrypointNumGpus)
+	checkCount("entrypointNumCpus", c.Job.EntrypointNumCpus)
+	checkCount("entrypointNumGpus", c.Job.EntrypointNumGpus)
 	if gpus := float64(c.Job.EntrypointNumGpus); gpus > 1 && gpus != math.Trunc(gpus) {
 		c.report(c.Job.Path.Child("entrypointNumGpus"), "Ray shares only a single GPU, so it refuses %g", c.Job.EntrypointNumGpus).fix("use a whole number, or a fraction below 1")
 	}
 	text := c.Job.EntrypointResources
-	if text == "" || text == "null" || !viaHTTP && strings.Contains(text, "$") {
+	if text == "" || !viaHTTP && strings.Contains(text, "$") {
 		return
 	}
 	field := c.Job.Path.Child("entrypointResources")
 	custom, ok := parseResources(text)
+	if viaHTTP && !ok {
+		// KubeRay reads the text itself, and takes null for 0.
+		ok = json.Unmarshal([]byte(text), &custom, jsontext.AllowDuplicateNames(true)) == nil
+	}
 	if !ok {
 		c.report(field, "%s is not a JSON object of numbers, so submission fails", q(text)).fix(`write it as {"name": 1}, with no quotes or backslashes around it`)
 	}
 	for name, amount := range sorted(custom) {
-		if slices.Contains(reservedResources, name) || name == "bundle" {
+		if reservedForActors(name) {
 			c.report(field, "%s is not a custom resource, so Ray refuses the job", q(name)).fix("use entrypointNumCpus or entrypointNumGpus, or remove it")
-		} else if amount < 0 {
-			c.report(field, "the amount of %s is negative, so Ray refuses the job", q(name)).fix("use 0 or more")
+		} else if amount != 0 && amount < finestShare {
+			c.report(field, "the amount of %s is %g, so Ray refuses the job", q(name), amount).fix("use 0, or at least 0.0001")
 		}
 	}
 }
@@ -68,7 +82,7 @@ func entrypointFit(c *check) {
 	d := demand{}
 	custom, _ := parseResources(c.Job.EntrypointResources)
 	for name, amount := range custom {
-		if !slices.Contains(reservedResources, name) && name != "bundle" {
+		if !reservedForActors(name) {
 			d[name] = amount
 		}
 	}

@@ -86,6 +86,9 @@ func shellJob(c *check) bool    { return c.Job != nil && c.Job.ThroughShell() }
 func service(c *check) bool     { return c.Service != nil }
 func queued(c *check) bool      { return c.OwnsCluster() && c.queueLabel != "" }
 
+// oldestSurveyed is the minor version of the oldest Ray that the rules were checked against.
+const oldestSurveyed = 39
+
 // newestSurveyed is the newest Ray whose source the rules were checked against. What it refuses, a later
 // release may accept.
 var newestSurveyed = rayversion.Since(54)

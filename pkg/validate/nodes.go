@@ -43,8 +43,7 @@ func (n node) amount(name string) float64 {
 
 func (n node) fits(d demand) bool {
 	for name, amount := range d {
-		// Ray counts in ten-thousandths.
-		if amount > n.amount(name)+0.0001 {
+		if amount > n.amount(name)+finestShare {
 			return false
 		}
 	}

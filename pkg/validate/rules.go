@@ -135,6 +135,7 @@ var rayRules = []Rule{
 	{"startparams-shell-split", deny, "KubeRay passes values to bash unquoted, and this one does not survive that.", optionSplit, cluster},
 	{"startparams-json-quoting", deny, "resources and system-config must still be JSON after bash has removed one level of quotes.", jsonQuoting, cluster},
 	{"startparams-resources", deny, "Custom resources must be whole numbers, and not CPU, GPU or memory.", customResources, cluster},
+	{"startparams-isolation-off", deny, "A cgroup path and reserved system resources need enable-resource-isolation.", isolationOff, cluster},
 	{"startparams-missing-eval", warn, "A custom command expands $KUBERAY_GEN_RAY_START_CMD without eval, and the options need a shell.", startWithoutEval, cluster},
 	{"startparams-port-clash", deny, "Two of Ray's ports are equal, or one lies among the workers' ports. Defaults count.", portClash, cluster},
 	{"startparams-port-range", deny, "The workers' ports must lie from 1024 to 65535, in order.", portRange, cluster},
@@ -144,6 +145,7 @@ var rayRules = []Rule{
 
 	{"autoscaler-no-cpu", deny, "The autoscaler must be able to tell every group's CPU count.", autoscalerCPU, autoscaled},
 	{"autoscaler-start-params", deny, "The autoscaler needs num-cpus, num-gpus and memory as literal whole numbers.", autoscalerParams, autoscaled},
+	{"autoscaler-no-start-params", deny, "Before Ray 2.45 the autoscaler needs rayStartParams in every group, if only empty.", autoscalerNoParams, autoscaled},
 	{"autoscaler-resources-quoting", deny, "The autoscaler reads the resources option in its own way, and cannot read this one.", autoscalerResources, autoscaled},
 	{"autoscaler-no-workers", deny, "The autoscaler needs a worker group.", autoscalerWorkers, autoscaled},
 	{"autoscaler-head-port", deny, "The autoscaler finds the head only on port 6379.", autoscalerPort, autoscaled},
@@ -197,7 +199,7 @@ var rayRules = []Rule{
 
 	{"runtimeenv-syntax", deny, "runtimeEnvYAML must be a YAML mapping.", runtimeEnvSyntax, job},
 	{"runtimeenv-env-var-type", deny, "env_vars must be a mapping of strings, in a job's runtime env as in Serve's.", eachEnv(envVarTypes), always},
-	{"runtimeenv-type", deny, "A key of a runtime env has the wrong type.", eachEnv(runtimeEnvTypes), always},
+	{"runtimeenv-type", deny, "A key of a runtime env has the wrong type, or is one that Ray refuses.", eachEnv(runtimeEnvTypes), always},
 	{"runtimeenv-conflict", deny, "pip, uv and conda exclude each other, and an image excludes nearly everything.", eachEnv(runtimeEnvConflict), always},
 	{"runtimeenv-uri", deny, "A remote working_dir or module needs a scheme and an archive type that Ray supports.", eachEnv(packageURI), always},
 	{"runtimeenv-local-path", deny, "HTTPMode and Serve take no local working_dir or py_modules.", eachEnv(localPackage), always},
@@ -212,6 +214,7 @@ var rayRules = []Rule{
 	{"serve-import-path", deny, "Each application needs an import_path of the form module:app.", serveImportPath, service},
 	{"serve-route-prefix", deny, "A route prefix starts with a slash, and has no final slash and no braces.", serveRoutePrefix, service},
 	{"serve-replicas", deny, "A deployment's replica counts contradict each other.", serveReplicas, service},
+	{"serve-placement", deny, "A deployment's placement group or custom resources are refused by Serve. The replica must fit into the first bundle.", servePlacement, service},
 	{"serve-ignored-key", warn, "A key in serveConfigV2 is unknown, outdated or repeated.", serveIgnoredKeys, service},
 	{"serve-proxy-unready", warn, "KubeRay expects a Serve proxy on pods that run none.", serveProxy, service},
 	{"serve-port-mismatch", warn, "Serve's proxy does not listen where KubeRay probes and sends traffic.", servePortMismatch, service},

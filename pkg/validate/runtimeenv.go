@@ -8,15 +8,36 @@ import (
 	"raygate.io/raygate/pkg/rayversion"
 )
 
-var runtimeEnvKeys = []string{
-	"working_dir", "py_modules", "py_executable", "pip", "uv", "conda", "env_vars", "excludes", "config", "container", "image_uri",
-	"java_jars", "worker_process_setup_hook", "nsight", "rocprof_sys",
-}
+// The form of a runtime env, after ray/_private/runtime_env/validation.py.
+var (
+	stringList = listOf(ofKind(aString))
+	// packageList may also be the name of a requirements file.
+	packageList = ofKind(aList, aString).of(ofKind(aString)).orNull()
+	installer   = ofKind(aList, aMapping, aString).of(ofKind(aString)).orNull()
+	// Ray passes over an empty value of any type here.
+	optionalText = ofKind(aString).or(value.empty).orNull()
 
-var installerKeys = map[string][]string{
-	"pip": {"packages", "pip_check", "pip_version", "pip_install_options"},
-	"uv":  {"packages", "uv_check", "uv_version", "uv_pip_install_options"},
-}
+	runtimeEnvForm = ofKind(aMapping).with(map[string]form{
+		"env_vars": {}, "java_jars": {}, "nsight": {}, "rocprof_sys": {since: 52},
+		"working_dir": ofKind(aString).orNull(), "py_modules": stringList.orNull(), "excludes": stringList.orNull(),
+		"image_uri": optionalText, "worker_process_setup_hook": optionalText, "py_executable": optionalText.from(52),
+		"container": ofKind(aMapping).or(value.empty).orNull(),
+		"conda":     ofKind(aString, aMapping).orNull(),
+		"pip": installer.only(map[string]form{
+			"packages": packageList, "pip_check": ofKind(aBoolean), "pip_version": ofKind(aString), "pip_install_options": stringList.from(52),
+		}),
+		"uv": installer.from(40).only(map[string]form{
+			"packages": stringList.orNull(), "uv_check": ofKind(aBoolean), "uv_version": ofKind(aString), "uv_pip_install_options": stringList.from(52),
+		}),
+		"config": ofKind(aMapping).orNull().with(map[string]form{
+			"eager_install": ofKind(aBoolean), "log_files": stringList.orNull().from(39),
+			"setup_timeout_seconds": {want: "a whole number above 0 without quotes, or -1 for no timeout", holds: func(v value) bool {
+				seconds, whole := v.data.(int64)
+				return whole && (seconds > 0 || seconds == -1) || v.data == true
+			}},
+		}),
+	})
+)
 
 // jobRuntimeEnv returns a job's runtimeEnvYAML, which is absent for the other kinds.
 func (c *check) jobRuntimeEnv() value {
@@ -63,16 +84,16 @@ func runtimeEnvSyntax(c *check) {
 func runtimeEnvIgnoredKeys(c *check) {
 	c.jobRuntimeEnv().in.reportDuplicates()
 	for _, env := range c.allRuntimeEnvs() {
-		env.unknownKeys(runtimeEnvKeys)
+		env.unknownKeys(runtimeEnvForm)
 	}
 }
 
 // The values are left out of messages, since they may be secrets.
-func envVarTypes(_ *check, env value) {
+func envVarTypes(c *check, env value) {
 	variables := env.get("env_vars")
-	// Ray passes over an empty value of any type.
-	if variables.data != "" && (variables.kind() != aList || len(variables.items()) > 0) {
-		variables.expect(aMapping)
+	// An empty string or list is dropped, unless it goes to the Jobs API as it is.
+	if dropped := serveMapping.holds(variables) && (c.Job == nil || shellJob(c)); !dropped {
+		variables.conform(ofKind(aMapping).orNull(), false)
 	}
 	for name, data := range sorted(variables.fields()) {
 		if _, ok := data.(string); ok {
@@ -86,57 +107,11 @@ func envVarTypes(_ *check, env value) {
 	}
 }
 
-func expectStrings(list value) {
-	items, _ := list.data.([]any)
-	for i, data := range items {
-		if _, ok := data.(string); !ok {
-			item := value{list.in, list.path.Index(i), data}
-			item.report("this is %s, so Ray refuses it", item.kind()).fix("write a string")
-		}
-	}
-}
-
 func runtimeEnvTypes(c *check, env value) {
-	for _, key := range []string{"working_dir", "image_uri", "py_executable", "worker_process_setup_hook"} {
-		env.get(key).expect(aString)
-	}
-	for _, key := range []string{"py_modules", "excludes"} {
-		env.get(key).expect(aList)
-		expectStrings(env.get(key))
-	}
-	env.get("conda").expect(aString, aMapping)
-	env.get("container").expect(aMapping)
-	c.checkInstaller(env.get("pip"), "pip")
-	c.checkInstaller(env.get("uv"), "uv")
-
-	config := env.get("config")
-	config.expect(aMapping)
-	config.get("eager_install").expect(aBoolean)
-	if timeout := config.get("setup_timeout_seconds"); timeout.present() {
-		if seconds, ok := timeout.data.(int64); !ok || seconds <= 0 && seconds != -1 {
-			timeout.report("Ray takes a whole number above 0, or -1 for no timeout").fix("write the seconds without quotes")
-		}
-	}
-}
-
-func (c *check) checkInstaller(installer value, name string) {
-	installer.expect(aList, aMapping, aString)
-	expectStrings(installer)
-	if installer.kind() != aMapping {
-		return
-	}
-	packages := installer.get("packages")
-	if !packages.present() {
-		installer.report("the mapping has no packages, so Ray refuses it").fix("list them under packages")
-	}
-	packages.expect(aList, aString)
-	expectStrings(packages)
-	installer.get(name + "_check").expect(aBoolean)
-	installer.get(name + "_version").expect(aString)
-	for key, entry := range installer.entries() {
-		if known := installerKeys[name]; !slices.Contains(known, key) {
-			entry.report("Ray refuses this key under %s", name).
-				fix("%s", c.meant(key, slices.Values(known), "use only "+strings.Join(known, ", "))).doubtIf(newestSurveyed.Before(c.ray))
+	env.conform(runtimeEnvForm, false)
+	for _, name := range []string{"pip", "uv"} {
+		if v := env.get(name); v.kind() == aMapping && !v.get("packages").present() && c.reads(runtimeEnvForm, name) {
+			v.report("the mapping has no packages, so Ray refuses it").fix("list them under packages")
 		}
 	}
 }
@@ -144,18 +119,22 @@ func (c *check) checkInstaller(installer value, name string) {
 func runtimeEnvConflict(c *check, env value) {
 	first := ""
 	for _, key := range []string{"pip", "uv", "conda"} {
-		if installer := env.get(key); installer.present() && first != "" {
-			installer.report("Ray refuses %s beside %s", key, first).fix("keep one; conda can list pip packages itself")
-		} else if installer.present() {
+		switch v := env.get(key); {
+		case !v.present() || !c.reads(runtimeEnvForm, key):
+		case first != "":
+			// Ray 2.39 did not count an empty value.
+			v.report("Ray refuses %s beside %s", key, first).fix("keep one; conda can list pip packages itself").
+				doubtIf((v.empty() || env.get(first).empty()) && c.ray.Before(rayversion.Since(52)))
+		default:
 			first = key
 		}
 	}
 	for _, image := range []string{"container", "image_uri"} {
-		if v := env.get(image); v.data == "" || !v.present() || v.kind() == aMapping && len(v.fields()) == 0 {
+		if env.get(image).empty() {
 			continue
 		}
 		for key, entry := range env.entries() {
-			if entry.present() && key != image && key != "env_vars" && key != "config" && slices.Contains(runtimeEnvKeys, key) {
+			if entry.present() && key != image && key != "env_vars" && key != "config" {
 				entry.report("beside %s Ray takes only env_vars and config", image).fix("build it into the image").doubtIf(newestSurveyed.Before(c.ray))
 			}
 		}

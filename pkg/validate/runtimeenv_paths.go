@@ -16,7 +16,7 @@ func eachPackage(env value, visit func(v value, scheme, rest string)) {
 		text, _ := v.data.(string)
 		if scheme, rest, remote := strings.Cut(text, "://"); remote {
 			visit(v, strings.ToLower(scheme), rest)
-		} else if text != "" {
+		} else if v.kind() == aString {
 			visit(v, "", text)
 		}
 	}
@@ -57,6 +57,10 @@ func localPackage(c *check, env value) {
 	}
 	eachPackage(env, func(v value, scheme, local string) {
 		if scheme == "" {
+			// The Jobs API of Ray 2.52 takes an empty working_dir for none.
+			if local == "" && c.Job != nil && !c.ray.Before(rayversion.Since(oldestSurveyed+1)) {
+				return
+			}
 			v.report("%s is a local path, and over HTTP Ray takes only URIs, so it refuses the runtime env", q(local)).
 				fix("use the URI of a .zip; for code in the image, remove the key")
 		}
@@ -85,7 +89,7 @@ func submitterPath(c *check, env value) {
 		}
 	}
 	eachPackage(env, func(v value, scheme, local string) {
-		if scheme == "" {
+		if scheme == "" && local != "" {
 			check(v, local)
 		}
 	})

@@ -2,28 +2,13 @@ package validate
 
 import (
 	"fmt"
-	"slices"
+	"math"
 	"strings"
 
 	"raygate.io/raygate/pkg/rayversion"
 )
 
-// KubeRay hands serveConfigV2 to Serve unchecked, once the cluster is up. These rules follow ray/serve/schema.py.
-
-var (
-	serveKeys       = []string{"applications", "proxy_location", "http_options", "grpc_options", "logging_config", "target_capacity"}
-	applicationKeys = []string{
-		"name", "route_prefix", "import_path", "runtime_env", "host", "port", "deployments", "args", "logging_config",
-		"autoscaling_policy", "external_scaler_enabled",
-	}
-	deploymentKeys = []string{
-		"name", "num_replicas", "max_ongoing_requests", "max_queued_requests", "user_config", "autoscaling_config", "ray_actor_options",
-		"graceful_shutdown_wait_loop_s", "graceful_shutdown_timeout_s", "health_check_period_s", "health_check_timeout_s",
-		"placement_group_bundles", "placement_group_strategy", "placement_group_bundle_label_selector", "max_replicas_per_node",
-		"logging_config", "request_router_config",
-	}
-	actorKeys = []string{"runtime_env", "num_cpus", "num_gpus", "memory", "resources", "accelerator_type", "label_selector", "fallback_strategy"}
-)
+// KubeRay hands serveConfigV2 to Serve unchecked, once the cluster is up. serve_form.go says what each key takes.
 
 // serve returns a RayService's serveConfigV2, which is absent for the other kinds.
 func (c *check) serve() value {
@@ -58,13 +43,10 @@ func serveSyntax(c *check) {
 func serveIgnoredKeys(c *check) {
 	c.serve().in.reportDuplicates()
 	// Older releases had other keys.
-	if c.ray.Before(rayversion.Since(39)) || !c.serve().get("applications").present() {
+	if c.ray.Before(rayversion.Since(oldestSurveyed)) || !c.serve().get("applications").present() {
 		return
 	}
-	c.serve().unknownKeys(serveKeys)
-	for _, app := range c.applications() {
-		app.unknownKeys(applicationKeys)
-	}
+	c.serve().unknownKeys(serveForm)
 	for _, deployment := range c.deployments() {
 		if old := deployment.get("max_concurrent_queries"); old.present() {
 			old.report("Ray no longer reads this key").fix("rename it to max_ongoing_requests")
@@ -72,88 +54,86 @@ func serveIgnoredKeys(c *check) {
 		if old := deployment.get("autoscaling_config").get("target_num_ongoing_requests_per_replica"); old.present() {
 			old.report("Ray no longer reads this key").fix("rename it to target_ongoing_requests")
 		}
-		deployment.unknownKeys(append(slices.Clip(deploymentKeys), "max_concurrent_queries"))
-		deployment.get("ray_actor_options").unknownKeys(actorKeys)
 	}
 }
-
-// within reports a value that is present, and not a number for which ok holds.
-func (v value) within(want string, ok func(float64) bool) {
-	if number, numeric := v.number(); v.present() && (!numeric || !ok(number)) {
-		v.report("Serve takes %s here, so it refuses the config", want).fix("write %s", want)
-	}
-}
-
-func atLeast(least float64) func(float64) bool { return func(n float64) bool { return n >= least } }
 
 func serveValues(c *check) {
 	config := c.serve()
-	config.get("applications").expect(aList)
-	config.get("http_options").expect(aMapping)
-	config.get("grpc_options").expect(aMapping)
-	config.get("target_capacity").within("a number from 0 to 100", func(n float64) bool { return n >= 0 && n <= 100 })
-	locations := []string{"EveryNode", "HeadOnly", "Disabled"}
-	if location := config.get("proxy_location"); location.present() && !slices.Contains(locations, fmt.Sprint(location.data)) {
-		location.report("%s is not a proxy location, so Serve refuses the config", q(fmt.Sprint(location.data))).fix("use EveryNode, HeadOnly or Disabled")
+	if config.kind() != aMapping {
+		return
+	}
+	config.conform(serveForm, false)
+	options := config.get("http_options")
+	set := func(key string) bool { return options.get(key).present() && options.get(key).data != "" }
+	if set("ssl_keyfile") != set("ssl_certfile") && c.reads(serveForm.keys["http_options"], "ssl_keyfile") {
+		options.report("Serve takes ssl_keyfile and ssl_certfile only together, so it refuses the config").fix("set both, or neither").
+			doubtIf(c.ray.Before(rayversion.Since(52)))
 	}
 	for _, app := range c.applications() {
-		app.expect(aMapping)
-		app.get("deployments").expect(aList)
-		app.get("runtime_env").expect(aMapping)
-		app.get("args").expect(aMapping)
 		if name := app.get("name"); name.data == "" {
 			name.report("the name is empty, so Serve refuses the config").fix("name the application")
 		}
 		for _, key := range []string{"host", "port"} {
-			if v := app.get(key); v.present() {
+			if v := app.get(key); v.written() {
 				v.report("Serve refuses %s inside an application", key).fix("move it to http_options")
 			}
 		}
+		if modules := app.get("runtime_env").get("py_modules"); modules.written() && !modules.present() {
+			modules.conform(ofKind(aList), false)
+		}
 	}
-	for _, deployment := range c.deployments() {
-		deploymentValues(deployment)
+	for _, d := range c.deployments() {
+		if d.kind() == aMapping && !d.get("name").present() {
+			d.report("the deployment has no name, so Serve refuses the config").fix("add the name that it has in the code")
+		}
 	}
 }
 
-func deploymentValues(d value) {
-	if d.expect(aMapping); d.kind() == aMapping && !d.get("name").present() {
-		d.report("the deployment has no name, so Serve refuses the config").fix("add the name that it has in the code")
-	}
-	for _, key := range []string{"user_config", "autoscaling_config", "ray_actor_options"} {
-		d.get(key).expect(aMapping)
-	}
-	d.get("max_ongoing_requests").within("1 or more", atLeast(1))
-	d.get("max_queued_requests").within("1 or more, or -1", func(n float64) bool { return n >= 1 || n == -1 })
-	for _, key := range []string{"num_cpus", "num_gpus", "memory"} {
-		d.get("ray_actor_options").get(key).within("a plain number, 0 or more", atLeast(0))
-	}
-	d.get("ray_actor_options").get("resources").expect(aMapping)
-	if perNode := d.get("max_replicas_per_node"); perNode.present() && d.get("placement_group_bundles").present() {
-		perNode.report("Serve refuses this beside placement_group_bundles").fix("remove one of them")
-	}
-}
+var replicasForm = wholeThat(`a number above 0, or "auto"`, between(1, math.Inf(1))).orNull()
 
 func serveReplicas(c *check) {
-	for _, d := range c.deployments() {
-		replicas, scaling := d.get("num_replicas"), d.get("autoscaling_config")
-		most := 100.0
-		if replicas.data != "auto" {
-			most = 1
-			if replicas.within(`a number above 0, or "auto"`, atLeast(1)); replicas.present() && scaling.present() {
-				replicas.report("Serve refuses a fixed number beside autoscaling_config").fix(`remove it, or write "auto"`)
+	for _, app := range c.applications() {
+		external := app.get("external_scaler_enabled")
+		for _, d := range app.get("deployments").items() {
+			replicas, scaling := d.get("num_replicas"), d.get("autoscaling_config")
+			auto := replicas.data == "auto"
+			if !auto {
+				if replicas.conform(replicasForm, false); replicas.present() && scaling.present() {
+					replicas.report("Serve refuses a fixed number beside autoscaling_config").fix(`remove it, or write "auto"`)
+				}
 			}
-		}
-		scaling.get("min_replicas").within("0 or more", atLeast(0))
-		scaling.get("max_replicas").within("1 or more", atLeast(1))
-		written, stated := scaling.get("max_replicas").number()
-		if stated {
-			most = written
-		}
-		for _, key := range []string{"min_replicas", "initial_replicas"} {
-			if number, _ := scaling.get(key).number(); number > most && most >= 1 && (stated || !scaling.get("max_replicas").present()) {
-				scaling.get(key).report("%g is above max_replicas, which is %g, so the application fails to deploy", number, most).fix("raise max_replicas")
+			if external.data == true && (auto || scaling.present()) && c.reads(applicationForm, "external_scaler_enabled") {
+				d.report("Serve refuses its own autoscaling beside external_scaler_enabled").fix("give the deployment a fixed num_replicas").
+					doubtIf(c.ray.Before(rayversion.Since(54)))
 			}
+			checkReplicaBounds(scaling, auto)
 		}
+	}
+}
+
+func checkReplicaBounds(scaling value, auto bool) {
+	// A bound that Serve cannot read has been reported, and NaN keeps it out of every comparison.
+	bound := func(key string, byDefault float64) float64 {
+		v := scaling.get(key)
+		if number, _ := v.number(); v.present() && autoscalingForm.keys[key].holds(v) {
+			return math.Trunc(number)
+		} else if v.written() {
+			return math.NaN()
+		}
+		return byDefault
+	}
+	least, initial, most := bound("min_replicas", 1), bound("initial_replicas", math.NaN()), bound("max_replicas", 1)
+	if auto {
+		most = bound("max_replicas", 100)
+	}
+	const above = "%g is above max_replicas, which is %g, so the application fails to deploy"
+	if least > most {
+		scaling.get("min_replicas").report(above, least, most).fix("raise max_replicas")
+	}
+	if initial > most {
+		scaling.get("initial_replicas").report(above, initial, most).fix("raise max_replicas")
+	} else if initial < least {
+		scaling.get("initial_replicas").report("%g is below min_replicas, which is %g, so the application fails to deploy", initial, least).fix("raise it, or remove it")
 	}
 }
 

@@ -106,7 +106,7 @@ func serveCapacity(c *check) {
 		for _, n := range c.nodes() {
 			most += n.pods * n.amount(name)
 		}
-		if wanted > most+0.0001 && !math.IsInf(wanted, 0) {
+		if wanted > most+finestShare && !math.IsInf(wanted, 0) {
 			c.serve().get("applications").report("the replicas need %.6g %ss in all, and the cluster has at most %g, so some never start", wanted, name, most).
 				fix("lower num_replicas, or add workers")
 		}

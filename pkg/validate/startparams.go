@@ -26,6 +26,9 @@ func unknownOption(c *check) {
 				c.report(s.ParamPath(p.key), "`ray start` has no option %s, so the container exits", q(p.key)).
 					fix("%s", c.meant(p.key, maps.Keys(rayStartOptions), "remove it; see `ray start --help`")).
 					doubtIf(!respelt && (c.unsurveyed() || c.ray.Before(rayversion.Since(0)) || strings.ContainsAny(p.key, " =$")))
+			case p.key == "no-redirect-output" && c.ray.Before(rayversion.Since(54)):
+				c.report(s.ParamPath(p.key), "`ray start` lists this option but fails on it up to Ray 2.52, so the container exits").
+					fix("remove it, and set RAY_LOG_TO_STDERR=1").doubtIf(c.ray.Before(rayversion.Since(oldestSurveyed)) || c.ray.AtLeast(rayversion.Since(53)))
 			case o.removed && c.ray.AtLeast(rayversion.Since(40)):
 				c.report(s.ParamPath(p.key), "%s was removed from `ray start` between Ray 2.39 and 2.52, and the container exits without it", p.key).
 					fix("remove it").doubtIf(c.ray.Before(rayversion.Since(52)))
@@ -46,8 +49,8 @@ func optionValue(c *check) {
 				}
 			}
 		}
-		// Only the head uses its temp-dir.
-		if p, _ := s.param("temp-dir"); p.known && s.Worker == nil && p.value != "" && !path.IsAbs(p.value) {
+		// A worker drops its temp-dir, unless that is empty.
+		if p, _ := s.param("temp-dir"); p.known && (s.Worker == nil || p.value == "") && !path.IsAbs(p.value) {
 			c.refuseValue(s, p, "an absolute path")
 		}
 	}
@@ -55,16 +58,22 @@ func optionValue(c *check) {
 
 func (c *check) refuseValue(s start, p param, want string) {
 	n := c.report(s.ParamPath(p.key), "%s takes %s, not %s, so `ray start` exits", p.key, want, q(p.written)).fix("write %s", want)
+	// Workers run no dashboard, and a text option with no value takes the next option for one.
+	_, whole := pythonInt(p.value)
+	n.doubtIf(s.Worker != nil && p.key == "dashboard-port" && whole || rayStartOptions[p.key].kind == textOption && p.bare)
 	if rayStartOptions[p.key].kind != intOption {
 		return
 	}
 	// A Kubernetes quantity such as 1000m or 2Gi has one meaning, if it is whole.
 	if amount, err := quantity.Parse(p.value); err == nil && amount.Sign() > 0 {
-		if whole := amount.Value(); amount.Cmp(*resource.NewQuantity(whole, resource.DecimalSI)) == 0 {
-			n.fix("write \"%d\"", whole).repair(strconv.FormatInt(whole, 10))
+		if number := amount.Value(); amount.Cmp(*resource.NewQuantity(number, resource.DecimalSI)) == 0 {
+			n.fix("write \"%d\"", number).repair(strconv.FormatInt(number, 10))
 		}
 	}
 }
+
+// booleanWords are what Click and Pydantic take for a boolean, in any case.
+var booleanWords = []string{"true", "false", "1", "0", "t", "f", "yes", "no", "y", "n", "on", "off"}
 
 // wants says what the option takes, if that is not what it got.
 func (o option) wants(p param) string {
@@ -81,12 +90,14 @@ func (o option) wants(p param) string {
 		if _, err := strconv.ParseFloat(p.value, 64); err != nil {
 			return "a number"
 		}
-	case o.kind == boolOption && !among("true", "false", "1", "0", "t", "f", "yes", "no", "y", "n", "on", "off"):
+	case o.kind == boolOption && !among(booleanWords...):
 		return `"true" or "false"`
 	case o.kind == choiceOption && !among(o.choices...):
 		return "one of " + strings.Join(o.choices, ", ")
 	case o.kind == jsonOption && p.bare:
 		return "a JSON object"
+	case o.kind == textOption && p.bare:
+		return "a value that KubeRay passes on"
 	}
 	return ""
 }
@@ -96,6 +107,21 @@ func headOnlyOption(c *check) {
 		for _, p := range s.params {
 			if rayStartOptions[p.key].headOnly {
 				c.report(s.ParamPath(p.key), "%s is for the head only, so `ray start` fails on these workers", p.key).fix("remove it from the worker group")
+			}
+		}
+	}
+}
+
+func isolationOff(c *check) {
+	for _, s := range c.rayStarts() {
+		if _, on := s.param("enable-resource-isolation"); on || c.ray.Before(rayversion.Since(oldestSurveyed+1)) {
+			continue
+		}
+		for _, key := range []string{"cgroup-path", "system-reserved-cpu", "system-reserved-memory"} {
+			p, set := s.param(key)
+			if number, err := strconv.ParseFloat(p.value, 64); set && p.written != "" && (key == "cgroup-path" || err != nil || number != 0) {
+				c.report(s.ParamPath(key), "%s is set without resource isolation, so `ray start` exits", key).
+					fix(`add enable-resource-isolation: "true", or remove it`).doubtIf(!p.known || c.unsurveyed() || c.ray.Before(rayversion.Since(52)))
 			}
 		}
 	}

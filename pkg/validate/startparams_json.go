@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
 	corev1 "k8s.io/api/core/v1"
 
+	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/workload"
 )
 
@@ -101,8 +103,22 @@ func (n note) requote(written string) note {
 	return n.fix(`keep single quotes around the JSON, inside the string: "'{\"name\": 1}'"`)
 }
 
+// nodeAmount reports whether a node can have this much of a resource.
+func nodeAmount(amount float64) bool { return between(0, 1e14)(amount) && amount == math.Trunc(amount) }
+
 func customResources(c *check) {
 	for _, s := range c.rayStarts() {
+		for name, text := range sorted(s.Resources) {
+			parsed, err := quantity.Parse(text)
+			amount := parsed.AsApproximateFloat64()
+			// KubeRay rounds CPUs, GPUs and memory up.
+			if !customResource(name) && amount > 0 {
+				amount = math.Ceil(amount)
+			}
+			if err == nil && s.mode != unused && !nodeAmount(amount) {
+				c.report(s.Path.Child("resources").Key(name), "the amount is %s, so `ray start` exits", q(text)).fix("use a whole number from 0 to 1e14")
+			}
+		}
 		p, set := s.param("resources")
 		if !set {
 			continue
@@ -114,8 +130,8 @@ func customResources(c *check) {
 			if slices.Contains(reservedResources, name) {
 				c.report(s.ParamPath("resources"), "%s is not a custom resource, so `ray start` exits", q(name)).
 					fix("use num-cpus, num-gpus, memory or object-store-memory")
-			} else if amount < 0 || amount != math.Trunc(amount) {
-				c.report(s.ParamPath("resources"), "the amount of %s is %g, so `ray start` exits", q(name), amount).fix("use a whole number, 0 or more")
+			} else if !nodeAmount(amount) {
+				c.report(s.ParamPath("resources"), "the amount of %s is %g, so `ray start` exits", q(name), amount).fix("use a whole number from 0 to 1e14")
 			}
 		}
 	}
@@ -132,7 +148,7 @@ func startWithoutEval(c *check) {
 			return strings.ContainsAny(p.written, "'\\ ") || strings.HasPrefix(p.written, `"`) || strings.Contains(p.written, "$") && !strings.Contains(p.written, "$(")
 		}); i >= 0 {
 			quoted = s.params[i].key
-		} else if hasAccelerator(s.Group) || hasCustomResources(s.Group) {
+		} else if hasAccelerator(s.Group) || slices.ContainsFunc(slices.Collect(maps.Keys(s.Resources)), customResource) {
 			quoted = "resources"
 		}
 		if quoted != "" {
@@ -142,11 +158,8 @@ func startWithoutEval(c *check) {
 	}
 }
 
-func hasCustomResources(g workload.Group) bool {
-	for name := range g.Resources {
-		if lower := strings.ToLower(name); lower != string(corev1.ResourceCPU) && lower != string(corev1.ResourceMemory) && !utils.IsGPUResourceKey(lower) {
-			return true
-		}
-	}
-	return false
+// customResource reports whether KubeRay passes a key of a group's resources field in the resources option.
+func customResource(name string) bool {
+	lower := strings.ToLower(name)
+	return lower != string(corev1.ResourceCPU) && lower != string(corev1.ResourceMemory) && !utils.IsGPUResourceKey(lower)
 }

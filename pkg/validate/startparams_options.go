@@ -35,7 +35,7 @@ var rayStartOptions = map[string]option{
 
 	"head": {kind: switchOption, headOnly: true}, "block": {kind: switchOption}, "no-monitor": {kind: switchOption},
 	"no-redirect-output": {kind: switchOption}, "disable-usage-stats": {kind: switchOption}, "ray-debugger-external": {kind: switchOption},
-	"enable-object-reconstruction": {kind: switchOption}, "verbose": {kind: switchOption},
+	"enable-object-reconstruction": {kind: switchOption, headOnly: true}, "verbose": {kind: switchOption},
 
 	"include-dashboard": {kind: boolOption, headOnly: true}, "include-log-monitor": {kind: boolOption},
 	"log-style": {kind: choiceOption, choices: []string{"auto", "record", "pretty"}},

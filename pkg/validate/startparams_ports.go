@@ -4,12 +4,14 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"raygate.io/raygate/pkg/rayversion"
 )
 
 // defaultPorts are reserved even where nothing listens on them, such as the dashboard's on a worker.
 var defaultPorts = []fixedPort{
 	{"port", 6379}, {"dashboard-port", 8265}, {"ray-client-server-port", 10001}, {"dashboard-agent-listen-port", 52365}, {"metrics-export-port", 8080},
-	{"object-manager-port", 0}, {"node-manager-port", 0}, {"dashboard-agent-grpc-port", 0}, {"runtime-env-agent-port", 0},
+	{"object-manager-port", 0}, {"node-manager-port", 0}, {"dashboard-agent-grpc-port", 0}, {"runtime-env-agent-port", 0}, {"dashboard-grpc-port", 0},
 }
 
 type fixedPort struct {
@@ -83,8 +85,11 @@ func portRange(c *check) {
 			continue
 		}
 		for _, key := range []string{"min-worker-port", "max-worker-port", "ray-client-server-port", "runtime-env-agent-port"} {
-			if number, _ := s.number(key); number > 0 && number < lowestUnprivileged {
-				c.report(s.ParamPath(key), "%s is %d, and `ray start` exits below 1024", key, number).fix("use a port from 1024 to 65535")
+			// Elsewhere 0 stands for any free port.
+			noZero := key == "ray-client-server-port" || key == "runtime-env-agent-port" && c.ray.Before(rayversion.Since(53))
+			if number, known := s.number(key); known && (number > 0 || number == 0 && noZero) && number < lowestUnprivileged {
+				c.report(s.ParamPath(key), "%s is %d, and `ray start` exits below 1024", key, number).
+					fix("use a port from 1024 to 65535").doubtIf(number == 0 && c.unsurveyed())
 			}
 		}
 		low, lowKnown := s.port("min-worker-port", 10002)
@@ -95,11 +100,16 @@ func portRange(c *check) {
 			}
 			c.report(s.ParamPath(key), "the workers' ports run from %d to %d, so `ray start` exits", low, high).fix("set max-worker-port above min-worker-port")
 		}
-		if list, _ := s.param("worker-port-list"); list.known && slices.ContainsFunc(strings.Split(list.value, ","), func(text string) bool {
+		list, _ := s.param("worker-port-list")
+		listed := map[int64]bool{}
+		if list.known && slices.ContainsFunc(strings.Split(list.value, ","), func(text string) bool {
 			number, _ := pythonInt(text)
-			return number < lowestUnprivileged || number > math.MaxUint16
+			twice := listed[number]
+			listed[number] = true
+			return twice || number < lowestUnprivileged || number > math.MaxUint16
 		}) {
-			c.report(s.ParamPath(list.key), "%s is not a list of ports from 1024 to 65535, so `ray start` exits", q(list.written)).fix("separate the ports with commas")
+			c.report(s.ParamPath(list.key), "%s is not a list of different ports from 1024 to 65535, so `ray start` exits", q(list.written)).
+				fix("list each port once, with commas between them")
 		}
 	}
 }

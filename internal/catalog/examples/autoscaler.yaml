@@ -11,6 +11,11 @@
   bad: {worker.rayStartParams.num-cpus: $CPUS}
   good: {worker.rayStartParams.num-cpus: "1"}
 
+- rule: autoscaler-no-start-params
+  both: {cluster.enableInTreeAutoscaling: true, cluster.rayVersion: "2.44.0", headRay.image: "rayproject/ray:2.44.0", workerRay.image: "rayproject/ray:2.44.0"}
+  bad: {worker.rayStartParams: null}
+  good: {worker.rayStartParams: {}}
+
 - rule: autoscaler-resources-quoting
   both: *on
   bad: {worker.rayStartParams.resources: '''{"ssd": 1.0}'''}

@@ -161,6 +161,25 @@
           num_replicas: auto
           autoscaling_config: {min_replicas: 2}
 
+- rule: serve-placement
+  kind: RayService
+  bad:
+    spec.serveConfigV2: |
+      applications:
+      - import_path: model:app
+        deployments:
+        - name: Model
+          ray_actor_options: {num_cpus: 1}
+          placement_group_bundles: [{CPU: 0.5}, {CPU: 1}]
+  good:
+    spec.serveConfigV2: |
+      applications:
+      - import_path: model:app
+        deployments:
+        - name: Model
+          ray_actor_options: {num_cpus: 1}
+          placement_group_bundles: [{CPU: 1}, {CPU: 0.5}]
+
 - rule: serve-ignored-key
   kind: RayService
   bad:

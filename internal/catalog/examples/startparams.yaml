@@ -47,6 +47,10 @@
 - rule: startparams-resources
   bad: {worker.rayStartParams.resources: '''{"ssd": "1"}'''}
 
+- rule: startparams-isolation-off
+  both: {worker.rayStartParams.system-reserved-cpu: "1.5"}
+  good: {worker.rayStartParams.enable-resource-isolation: "true"}
+
 - rule: startparams-missing-eval
   both:
     head.template.metadata.annotations: {ray.io/overwrite-container-cmd: "true"}
