@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
 # Prints the path of a program that the tests need, installing it first if necessary.
 #
-#   hack/tool.sh kube-apiserver|etcd|kubectl|helm|kustomize|golangci-lint|actionlint
+#   hack/tool.sh kube-apiserver|etcd|kubectl|helm|kustomize|golangci-lint|actionlint|ray-VERSION
 #
 # The control plane comes from KUBEBUILDER_ASSETS, else from conda-forge where micromamba exists,
-# else from setup-envtest. The others come from conda-forge, else from `go install`.
+# else from setup-envtest. For a Ray release, the path is that of a Python that has it, from conda-forge,
+# else from pip. The others come from conda-forge, else from `go install`.
 # Everything is kept under RAYGATE_TOOLS, by default in the user's cache folder.
 set -euo pipefail
 
 readonly name=${1:?usage: hack/tool.sh NAME}
 readonly root=${RAYGATE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/raygate}
 readonly kubernetes=1.34.3
+program=$name module=''
 
 case $name in
   kube-apiserver | etcd | kubectl)
@@ -19,7 +21,7 @@ case $name in
       echo "$KUBEBUILDER_ASSETS/$name"
       exit
     fi
-    dir=kubernetes-$kubernetes module=''
+    dir=kubernetes-$kubernetes
     packages=("kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" etcd)
     ;;
   helm) dir=helm-4.2.0 packages=(kubernetes-helm=4.2.0) module=helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
@@ -29,6 +31,7 @@ case $name in
     dir=golangci-lint-2.12.2 packages=(golangci-lint=2.12.2)
     module=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
     ;;
+  ray-*) dir=$name program=python packages=("ray-default=${name#ray-}" python=3.11 fastapi uvicorn) ;;
   *) echo "unknown tool: $name" >&2; exit 2 ;;
 esac
 readonly prefix=$root/$dir
@@ -39,6 +42,9 @@ install() {
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
   elif [[ -n $module ]]; then
     GOBIN=$prefix/bin go install "$module"
+  elif [[ $program == python ]]; then
+    python3.11 -m venv "$prefix"
+    "$prefix/bin/pip" install --quiet "ray[serve]==${name#ray-}"
   else
     local assets
     assets=$(go run sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 use "${kubernetes%.*}.x" --bin-dir "$prefix" -p path)
@@ -54,4 +60,4 @@ if [[ ! -e $prefix/.installed ]]; then
   if command -v flock >/dev/null; then flock 9; fi
   [[ -e $prefix/.installed ]] || install >&2
 fi
-echo "$prefix/bin/$name"
+echo "$prefix/bin/$program"

@@ -1,7 +1,10 @@
-.PHONY: test race lint generate verify fuzz bench
+.PHONY: test test-ray race lint generate verify fuzz bench
 
 test:
 	go test -timeout 30m ./...
+
+test-ray:
+	go test -tags ray -count 1 -timeout 30m ./test/ray
 
 race:
 	CGO_ENABLED=1 go test -race -timeout 30m ./pkg/... ./internal/...
@@ -10,7 +13,7 @@ race:
 PEERS := test/stack/kuberay test/stack/kueue
 
 lint:
-	go vet -tags e2e ./...
+	go vet -tags e2e,ray ./...
 	lint="$$(hack/tool.sh golangci-lint)" && "$$lint" run ./... && \
 	for module in $(PEERS); do (cd $$module && go vet ./... && "$$lint" run ./...) || exit 1; done
 
