@@ -1,11 +1,14 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/internal/yamldoc"
@@ -222,6 +225,15 @@ func (v value) kind() string {
 
 // report adds a finding at the value's line. The message starts with the value's path.
 func (v value) report(format string, args ...any) note {
+	return v.reportAt(yamldoc.Place.Node, format, args...)
+}
+
+// reportKey is for a fault in the value's key.
+func (v value) reportKey(format string, args ...any) note {
+	return v.reportAt(func(p yamldoc.Place) *yaml.Node { return cmp.Or(p.Key, p.Value) }, format, args...)
+}
+
+func (v value) reportAt(part func(yamldoc.Place) *yaml.Node, format string, args ...any) note {
 	message := fmt.Sprintf(format, args...)
 	n := v.in.check.report(v.in.field, "%s", message)
 	if n.Rule == "" {
@@ -233,7 +245,7 @@ func (v value) report(format string, args ...any) note {
 	// An entry that moves within its list stays the same finding.
 	n.Identity = withoutIndexes(v.path) + message
 	if v.in.doc.Node != nil {
-		node := v.in.locator.get(func() *yamldoc.Locator { return yamldoc.NewLocator(v.in.doc.Node) }).Find(v.path).Node()
+		node := part(v.in.locator.get(func() *yamldoc.Locator { return yamldoc.NewLocator(v.in.doc.Node) }).Find(v.path))
 		n.Line, n.Column = node.Line, node.Column
 	}
 	return n

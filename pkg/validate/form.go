@@ -102,7 +102,7 @@ func (v value) conform(f form, doubt bool) {
 		case known:
 			entry.conform(inner, doubt)
 		case f.closed:
-			entry.report("Ray refuses this key").fix("%s", cmp.Or(c.betterKey(f, name), "use only "+strings.Join(slices.Sorted(maps.Keys(f.keys)), ", "))).
+			entry.reportKey("Ray refuses this key").fix("%s", cmp.Or(c.betterKey(f, name), "use only "+strings.Join(slices.Sorted(maps.Keys(f.keys)), ", "))).
 				doubtIf(doubt || c.unsurveyed())
 		case f.keys == nil:
 			entry.conform(*f.each, doubt)
@@ -144,7 +144,7 @@ func (v value) unknownKeys(f form) {
 		if inner, known := c.key(f, name); known || strings.HasPrefix(name, "_") {
 			entry.unknownKeys(inner)
 		} else if fix := c.betterKey(f, name); fix != "" || !newestSurveyed.Before(c.ray) {
-			entry.report("Ray does not know this key, and passes over it").fix("%s", cmp.Or(fix, "remove it, or check its indentation"))
+			entry.reportKey("Ray does not know this key, and passes over it").fix("%s", cmp.Or(fix, "remove it, or check its indentation"))
 		}
 	}
 }

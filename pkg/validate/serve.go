@@ -49,10 +49,10 @@ func serveIgnoredKeys(c *check) {
 	c.serve().unknownKeys(serveForm)
 	for _, deployment := range c.deployments() {
 		if old := deployment.get("max_concurrent_queries"); old.present() {
-			old.report("Ray no longer reads this key").fix("rename it to max_ongoing_requests")
+			old.reportKey("Ray no longer reads this key").fix("rename it to max_ongoing_requests")
 		}
 		if old := deployment.get("autoscaling_config").get("target_num_ongoing_requests_per_replica"); old.present() {
-			old.report("Ray no longer reads this key").fix("rename it to target_ongoing_requests")
+			old.reportKey("Ray no longer reads this key").fix("rename it to target_ongoing_requests")
 		}
 	}
 }
@@ -75,7 +75,7 @@ func serveValues(c *check) {
 		}
 		for _, key := range []string{"host", "port"} {
 			if v := app.get(key); v.written() {
-				v.report("Serve refuses %s inside an application", key).fix("move it to http_options")
+				v.reportKey("Serve refuses %s inside an application", key).fix("move it to http_options")
 			}
 		}
 		if modules := app.get("runtime_env").get("py_modules"); modules.written() && !modules.present() {

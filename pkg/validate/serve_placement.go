@@ -6,7 +6,7 @@ func servePlacement(c *check) {
 	for _, d := range c.deployments() {
 		for name, amount := range d.get("ray_actor_options").get("resources").entries() {
 			if reservedForActors(name) {
-				amount.report("%s is not a custom resource, so the application fails to deploy", q(name)).fix("use num_cpus, num_gpus or memory, or remove it")
+				amount.reportKey("%s is not a custom resource, so the application fails to deploy", q(name)).fix("use num_cpus, num_gpus or memory, or remove it")
 			}
 		}
 		bundles := d.get("placement_group_bundles")

@@ -60,13 +60,14 @@ func TestPositions(t *testing.T) {
 		"c-duplicate.yaml": withSpec(clean, "  entrypoint: python first.py\n"),
 		"d-literal.yaml":   withSpec(clean, "  runtimeEnvYAML: |\n    env_vars:\n      SIZE: 64\n"),
 		"e-quoted.yaml":    withSpec(clean, `  runtimeEnvYAML: "env_vars:\n  SIZE: 64\n"`+"\n"),
+		"f-key.yaml":       withSpec(clean, "  runtimeEnvYAML: |\n    env_var: {}\n"),
 	})
 	found := r.findings(1, ".")
-	require.Len(t, found, 5)
+	require.Len(t, found, 6)
 	assert.Regexp(t, `^a-missing.yaml:5:1 `, found[0])
 	assert.Equal(t, []string{
 		"b-unknown.yaml:6:3 schema-unknown-field", "c-duplicate.yaml:7:3 schema-duplicate-field",
-		"d-literal.yaml:8:13 runtimeenv-env-var-type", "e-quoted.yaml:6:19 runtimeenv-env-var-type",
+		"d-literal.yaml:8:13 runtimeenv-env-var-type", "e-quoted.yaml:6:19 runtimeenv-env-var-type", "f-key.yaml:7:5 runtimeenv-ignored-key",
 	}, found[1:])
 	findings := r.report(1, ".").Findings
 	assert.Contains(t, findings[2].Message, "already set on line 6")
