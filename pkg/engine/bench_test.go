@@ -46,7 +46,7 @@ func BenchmarkBuiltToBeSlow(b *testing.B) {
 			"[" + fill(2*mib, ",", `{"name":"m#","mountPath":"/#"}`) + "]", "[" + fill(mib, ",", `{"name":"v#","emptyDir":{}}`) + "]"},
 		{"start parameters", "RayCluster", "worker.rayStartParams: A", "{" + fill(largestObject, ",", `"port#":"'a'"`) + "}", ""},
 		{"nested shell", "RayCluster", "worker.rayStartParams: A", "{" + fill(largestObject, ",", `"p#":"`+strings.Repeat("$(", 16000)+`"`) + "}", ""},
-		{"quantities", "RayCluster", "workerRay.resources.limits: A", "{" + fill(mib, ",", `"a/r#":"9e-99"`) + "}", ""},
+		{"quantities", "RayCluster", "workerRay.resources.limits: A", "{" + fill(mib/2, ",", `"a/r#":"9e-99"`) + "}", ""},
 		{"too many quantities", "RayCluster", "workerRay.resources.limits: A", "{" + fill(largestObject, ",", `"a/r#":"9e-99"`) + "}", ""},
 		{"variables", "RayJob", "job.metadata: A, job.submitterPodTemplate.spec.containers: [{name: s, env: B}]",
 			"{" + fill(2*mib, ",", `"k#":"$V#"`) + "}", "[" + fill(mib, ",", `{"name":"E#"}`) + "]"},

@@ -114,13 +114,14 @@ func headOnlyOption(c *check) {
 
 func isolationOff(c *check) {
 	for _, s := range c.rayStarts() {
-		if _, on := s.param("enable-resource-isolation"); on || c.ray.Before(rayversion.Since(oldestSurveyed+1)) {
-			continue
-		}
-		for _, key := range []string{"cgroup-path", "system-reserved-cpu", "system-reserved-memory"} {
-			p, set := s.param(key)
-			if number, err := strconv.ParseFloat(p.value, 64); set && p.written != "" && (key == "cgroup-path" || err != nil || number != 0) {
-				c.report(s.ParamPath(key), "%s is set without resource isolation, so `ray start` exits", key).
+		for _, p := range s.params {
+			if p.key != "cgroup-path" && p.key != "system-reserved-cpu" && p.key != "system-reserved-memory" {
+				continue
+			}
+			_, on := s.param("enable-resource-isolation")
+			number, err := strconv.ParseFloat(p.value, 64)
+			if unset := p.written == "" || p.key != "cgroup-path" && err == nil && number == 0; !on && !unset && !c.ray.Before(rayversion.Since(oldestSurveyed+1)) {
+				c.report(s.ParamPath(p.key), "%s is set without resource isolation, so `ray start` exits", p.key).
 					fix(`add enable-resource-isolation: "true", or remove it`).doubtIf(!p.known || c.unsurveyed() || c.ray.Before(rayversion.Since(52)))
 			}
 		}

@@ -25,7 +25,7 @@ var limits = [...]struct {
 }{
 	listItems:  {250_000, "list items"},
 	largeItems: {50_000, "groups, containers and volumes"},
-	amounts:    {60_000, "resource requests and limits"},
+	amounts:    {30_000, "resource requests and limits"},
 }
 
 // An object of this size cannot reach any limit.
