@@ -85,7 +85,7 @@ var deploymentForm = serveMapping.with(map[string]form{
 	"num_replicas": {}, "max_concurrent_queries": {},
 	"name":                 serveText.orNull(),
 	"max_ongoing_requests": wholeFromOne.from(39),
-	"max_queued_requests": form{want: "a whole number without quotes, 1 or more, or -1", since: 39, holds: func(v value) bool {
+	"max_queued_requests": {want: "a whole number without quotes, 1 or more, or -1", since: 39, holds: func(v value) bool {
 		number, _ := v.number()
 		return v.kind() == aNumber && number == math.Trunc(number) && (number >= 1 || number == -1)
 	}},
