@@ -20,6 +20,7 @@ from unittest import mock
 
 import ray
 from ray._private import services, utils
+from ray._private.accelerators import NvidiaGPUAcceleratorManager
 from ray.autoscaler._private.kuberay import autoscaling_config
 from ray.dashboard.modules.job import cli as job_cli
 from ray.dashboard.modules.job.common import JobSubmitRequest
@@ -69,16 +70,12 @@ def container() -> Iterator[None]:
     if RECENT:
         answers |= {"ray._common.utils.get_system_memory": MEMORY, "ray._private." + spec: (None, 0)}
     else:
-        no_gpus = SimpleNamespace(
-            get_current_process_visible_accelerator_ids=lambda: None,
-            get_current_node_num_accelerators=lambda: 0,
-            get_current_node_accelerator_type=lambda: None,
-            get_current_node_additional_resources=lambda: None,
-        )
         answers |= {
             "ray._private.utils.get_system_memory": MEMORY,
             "ray._private.accelerators.get_all_accelerator_resource_names": ["GPU"],
-            "ray._private.accelerators.get_accelerator_manager_for_resource": no_gpus,
+            "ray._private.accelerators.get_accelerator_manager_for_resource": NvidiaGPUAcceleratorManager,
+            "ray._private.accelerators.NvidiaGPUAcceleratorManager.get_current_node_num_accelerators": 0,
+            "ray._private.accelerators.NvidiaGPUAcceleratorManager.get_current_node_accelerator_type": None,
         }
     with contextlib.ExitStack() as stack:
         for name, answer in answers.items():
@@ -181,6 +178,9 @@ def refusal(question: Json) -> str:
         except Accepted:
             pass
         except (Exception, SystemExit) as error:
+            # A gap in a stand-in is a fault of this file. As a refusal it would hide a false denial.
+            if isinstance(error, AttributeError) and isinstance(error.obj, (SimpleNamespace, Client)):
+                raise
             return f"{type(error).__name__}: {error}"
     return ""
 
