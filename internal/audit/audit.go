@@ -9,12 +9,13 @@ import (
 	"time"
 
 	json "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"raygate.io/raygate/internal/kube"
 	"raygate.io/raygate/internal/report"
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/internal/watch"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/finding"
@@ -57,21 +58,21 @@ func (o object) denied() bool {
 
 // Run audits a cluster. It fails, rather than report on a part, if any Ray objects cannot be read.
 func Run(ctx context.Context, config *rest.Config, options Options) (*Result, error) {
-	client, err := newAPI(config)
+	client, err := kube.New(config)
 	if err != nil {
 		return nil, err
 	}
-	resources, err := client.resources(ctx)
+	resources, err := rayResources(ctx, client)
 	if err != nil {
 		return nil, err
 	}
 	a := auditor{Result: &Result{time: options.Now}, engine: engine.Engine{Policy: options.Policy, Store: &inventory.Store{}}, parents: map[parent]bool{}}
-	if err := watch.Load(ctx, config, a.engine.Store); err != nil {
+	if err := watch.Load(ctx, client, a.engine.Store); err != nil {
 		return nil, fmt.Errorf("cannot read the cluster's queues: %w", err)
 	}
 	a.noteGaps(resources)
 	for _, r := range resources {
-		if err := client.each(ctx, r, options.Namespace, func(data jsontext.Value) error { return a.add(r, data) }); err != nil {
+		if err := r.each(ctx, client, options.Namespace, func(data []byte) error { return a.add(r, data) }); err != nil {
 			return nil, err
 		}
 	}
@@ -98,14 +99,14 @@ func (a *auditor) noteGaps(resources []resource) {
 			a.Notes = append(a.Notes, "the cluster has no CRD for "+kind)
 		}
 	}
-	for _, kind := range []inventory.Kind{inventory.LocalQueue, inventory.ClusterQueue, inventory.Cohort, inventory.ResourceFlavor, inventory.Namespace, inventory.RayCluster} {
-		if err := a.engine.Store.Fault(kind); err != nil {
-			a.Notes = append(a.Notes, fmt.Sprintf("rules that read a %s may miss faults: %v", kind, err))
+	for _, kind := range state.Descriptors {
+		if err := (*state.Store)(a.engine.Store).Snapshot().Fault(kind); err != nil {
+			a.Notes = append(a.Notes, fmt.Sprintf("rules that read a %s may miss faults: %v", kind.Kind, err))
 		}
 	}
 }
 
-func (a *auditor) add(r resource, data jsontext.Value) error {
+func (a *auditor) add(r resource, data []byte) error {
 	var head struct {
 		Metadata metav1.ObjectMeta `json:"metadata"`
 	}

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	"raygate.io/raygate/internal/report"
 	"raygate.io/raygate/pkg/finding"
@@ -41,19 +41,24 @@ func TestExamples(t *testing.T) {
 
 			bad, err := e.Findings(true)
 			require.NoError(t, err)
-			var rules []string
+			var found []Found
 			for _, f := range bad {
-				rules = append(rules, f.Rule)
 				assert.NotEmpty(t, f.Fix)
 				assert.NotContains(t, f.Message+f.Fix, "%!")
 				assert.False(t, strings.ContainsFunc(f.Message+f.Fix, unicode.IsControl), f.Message)
-				if f.Rule == e.Rule {
-					assert.Equal(t, cmp.Or(e.Severity, defaults[e.Rule]), f.Severity)
+				if f.Severity == defaults[f.Rule] {
+					f.Severity = ""
 				}
+				if f.Rule == e.Rule {
+					f.Rule = ""
+				}
+				found = append(found, Found{f.Rule, f.Severity, f.Field, f.Message, f.Fix})
 			}
-			slices.Sort(rules)
-			assert.ElementsMatch(t, append([]string{e.Rule}, e.Also...), slices.Compact(rules), lines(bad))
-			assert.Contains(t, lines(bad), e.Says)
+			assert.True(t, slices.ContainsFunc(found, func(f Found) bool { return f.Rule == "" }), "the bad object does not draw the rule")
+			if !assert.Equal(t, e.Finds, found) {
+				text, _ := yaml.Marshal(map[string][]Found{"finds": found})
+				t.Logf("if this is right, write in the example:\n%s", text)
+			}
 		})
 	}
 }

@@ -1,19 +1,20 @@
 // Package catalog holds every rule's examples, and makes the rule reference out of them.
 //
-// A file under examples/ is a list of entries. Each is a valid object from bases.yaml plus one change:
+// A YAML file beside a family's source is a list of entries. Each is a valid object from bases.yaml plus one change:
 //
 //   - rule: pod-request-above-limit
 //     kind: RayJob     # the base; RayCluster if left out
 //     both: {}         # changes that both objects get
 //     bad:  {workerRay.resources.requests.cpu: "2"}
 //     good: {workerRay.resources.requests.cpu: 500m}
+//     finds: [{field: …, message: …, fix: …}]
 //
 // A change is a field path and its new value; null removes the field, and an index one past the end of a list
 // adds an item. A path may start with one of these short names: job, cluster, head, worker (the first group),
 // headPod, workerPod (their pod specs), headRay, workerRay (their Ray containers). The other keys are the fields
 // of Example.
 //
-// The bad object must draw the rule and nothing else, and the good one nothing at all. A rule's first entry
+// The bad object must draw exactly the findings under finds, and the good one nothing at all. A rule's first entry
 // is its documentation; any others are further test cases.
 package catalog
 
@@ -27,6 +28,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/rules"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -60,35 +62,43 @@ type Example struct {
 	// OlderCRDs marks a fault that the built-in CRDs refuse before the rule sees it.
 	OlderCRDs bool `yaml:"olderCRDs"`
 
-	// Severity is that of the bad object's finding, where it is not the rule's default.
-	Severity finding.Severity `yaml:"severity"`
-	// Says is a part of the bad object's finding: of its field, message or fix.
-	Says string `yaml:"says"`
-	// Also lists other rules that the bad object rightly draws.
-	Also []string `yaml:"also"`
+	// Finds is all that the bad object draws, in order.
+	Finds []Found `yaml:"finds"`
 }
 
-//go:embed bases.yaml examples/*.yaml
+// Found is a finding that an example expects.
+type Found struct {
+	// Rule is left out for the example's own, and Severity where it is the rule's default.
+	Rule     string           `yaml:"rule,omitempty"`
+	Severity finding.Severity `yaml:"severity,omitempty"`
+	Field    finding.Path     `yaml:"field"`
+	Message  string           `yaml:"message"`
+	Fix      string           `yaml:"fix"`
+}
+
+//go:embed bases.yaml
 var files embed.FS
 
-// Examples returns all examples, in the order of their files.
+// Examples returns all examples, family by family.
 var Examples = sync.OnceValue(func() []Example {
 	var all []Example
-	names, _ := fs.Glob(files, "examples/*.yaml")
-	for _, name := range names {
-		var examples []Example
-		mustRead(name, &examples)
-		for _, example := range examples {
-			example.Kind = cmp.Or(example.Kind, workload.RayCluster)
-			all = append(all, example)
+	for _, family := range rules.Families {
+		names, _ := fs.Glob(family.Examples, "*.yaml")
+		for _, name := range names {
+			var examples []Example
+			mustRead(family.Examples, name, &examples)
+			for _, example := range examples {
+				example.Kind = cmp.Or(example.Kind, workload.RayCluster)
+				all = append(all, example)
+			}
 		}
 	}
 	return all
 })
 
 // mustRead panics, since the files are part of the binary and the tests read them all.
-func mustRead(name string, into any) {
-	data, err := files.ReadFile(name)
+func mustRead(files fs.FS, name string, into any) {
+	data, err := fs.ReadFile(files, name)
 	if err == nil {
 		decoder := yaml.NewDecoder(bytes.NewReader(data))
 		decoder.KnownFields(true)
@@ -101,7 +111,7 @@ func mustRead(name string, into any) {
 
 func (e Example) base() *yaml.Node {
 	var bases map[string]yaml.Node
-	mustRead("bases.yaml", &bases)
+	mustRead(files, "bases.yaml", &bases)
 	return expand(new(bases[e.Kind]))
 }
 

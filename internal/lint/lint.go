@@ -10,18 +10,19 @@ import (
 
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/report"
 	"raygate.io/raygate/internal/schema"
+	"raygate.io/raygate/internal/state"
+	"raygate.io/raygate/internal/verdict"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/inventory"
-	"raygate.io/raygate/pkg/validate"
+	"raygate.io/raygate/pkg/policy"
 	"raygate.io/raygate/pkg/workload"
 )
-
-const syntaxRule = "input-syntax"
 
 // anyText lets through the bytes of a !!binary scalar, as kubectl does.
 var anyText = jsontext.AllowInvalidUTF8(true)
@@ -76,7 +77,7 @@ func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)
 
 // Relevant spares parsing the many documents of a repository that cannot matter.
 func Relevant(c *manifest.Chunk) bool {
-	return !c.Source.Found || c.Mentions(workload.APIGroup, "Ray") || c.Mentions(queueKinds...)
+	return !c.Source.Found || c.Mentions(workload.APIGroup, "Ray") || c.Mentions(standInKinds...)
 }
 
 func (l *Linter) checkChunk(c *manifest.Chunk) result {
@@ -93,8 +94,8 @@ func (l *Linter) checkChunk(c *manifest.Chunk) result {
 			res.findings = append(res.findings, l.standInFinding(o)...)
 			continue
 		}
-		verdict := l.Judge(o, l.NoMutate)
-		subject, findings := subjectOf(doc, o.Kind, verdict.Namespace, verdict.Name), verdict.InMode()
+		judged := l.Judge(o, l.NoMutate)
+		subject, findings := subjectOf(doc, o.Kind, judged.Namespace, judged.Name), judged.InMode()
 		if res.objects++; len(findings) == 0 {
 			res.passed = append(res.passed, subject)
 		}
@@ -107,15 +108,24 @@ func (l *Linter) checkChunk(c *manifest.Chunk) result {
 	return res
 }
 
-// Judge returns the verdict on a Ray object. It leaves o.Value as the API server would store it.
+// Judge returns the verdict on a Ray object.
 func (l *Linter) Judge(o *manifest.Object, noMutate bool) engine.Verdict {
-	offline := engine.Offline{NoMutate: noMutate, Schema: append(duplicateFindings(o), l.Schema.Check(o.Value)...)}
-	return l.Engine.Check(l.request(o), offline)
+	stored, refused := l.Schema.Normalize(o.Value)
+	return l.Engine.Check(l.request(o, stored), engine.Offline{NoMutate: noMutate, Schema: append(duplicateFindings(o), refused...)})
 }
 
-func (l *Linter) request(o *manifest.Object) engine.Request {
-	data, _ := json.Marshal(o.Value, anyText) // yamldoc yields only what JSON can hold.
+func (l *Linter) request(o *manifest.Object, data []byte) engine.Request {
 	return engine.Request{APIVersion: o.APIVersion, Kind: o.Kind, Object: data, Now: l.Now}
+}
+
+// decide takes a reader's finding through the verdict stage, as the engine does with those on Ray objects.
+func (l *Linter) decide(subject report.Subject, ignore string, f finding.Finding) []finding.Finding {
+	p := l.Engine.Policy
+	if subject.Namespace != "" {
+		p = p.For(subject.Namespace)
+	}
+	object := policy.Object{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}
+	return verdict.InMode(p.Mode, verdict.Subject{Policy: p, Object: object, Ignore: ignore, Now: l.Now}.Decide(check.Raw(f)))
 }
 
 func subjectOf(doc *manifest.Document, kind, namespace, name string) report.Subject {
@@ -123,37 +133,40 @@ func subjectOf(doc *manifest.Document, kind, namespace, name string) report.Subj
 }
 
 func (l *Linter) faultFinding(doc *manifest.Document) []report.Finding {
-	f := finding.Finding{Rule: syntaxRule, Message: doc.Fault.Message, Fix: doc.Fault.Fix}
+	f := finding.Finding{Rule: check.InputSyntax, Severity: finding.Error, Message: doc.Fault.Message, Fix: doc.Fault.Fix}
 	if doc.Fault.Limit {
-		f.Rule = validate.InputLimit
+		f.Rule = check.InputLimit
 	}
-	if f.Severity = cmp.Or(l.Engine.Policy.Rules[f.Rule], finding.Error); f.Severity == finding.Ignore {
-		return nil
+	var placed []report.Finding
+	subject := subjectOf(doc, "", "", "")
+	for _, f := range l.decide(subject, "", f) {
+		located := report.Of(subject, f)
+		located.Location = doc.Fault.Location
+		placed = append(placed, located)
 	}
-	placed := report.Of(subjectOf(doc, "", "", ""), f)
-	placed.Location = doc.Fault.Location
-	return []report.Finding{placed}
+	return placed
 }
 
-// standInFinding reports a queue, flavor or namespace that Survey had to leave out.
+// standInFinding reports a stand-in for the cluster that Survey had to leave out.
 func (l *Linter) standInFinding(o *manifest.Object) []report.Finding {
-	kind, ok := inventory.KindOf(o.APIVersion, o.Kind)
-	// A found Namespace is not about Ray, and so must not fail the run.
-	if !ok || kind == inventory.Namespace && o.Document.Source.Found {
+	kind := state.StandIn(o.APIVersion, o.Kind)
+	// One of Kubernetes' own kinds that was only found may have nothing to do with Ray, and so must not fail the run.
+	if kind == nil || kind.Builtin() && o.Document.Source.Found {
 		return nil
 	}
 	_, _, err := readStandIn(kind, o)
-	severity := cmp.Or(l.Engine.Policy.Rules[validate.Unreadable], finding.Warning)
-	if err == nil || severity == finding.Ignore {
+	if err == nil {
 		return nil
 	}
-	f := finding.Finding{Rule: validate.Unreadable, Severity: severity, Fix: "correct the value"}
+	f := finding.Finding{Rule: check.Unreadable, Severity: finding.Warning, Fix: "correct the value"}
 	cause := err.Error()
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		f.Field, cause = finding.PathOf(semantic.JSONPointer.Tokens()), "the value does not fit the field's type"
 	}
-	f.Message = fmt.Sprintf("%s, so Ray objects are checked without this %s", cause, kind)
-	return place(o, writtenSubject(o), []finding.Finding{f})
+	f.Message = fmt.Sprintf("%s, so Ray objects are checked without this %s", cause, kind.Kind)
+	ignore, _, _ := unstructured.NestedString(o.Value, "metadata", "annotations", verdict.IgnoreAnnotation)
+	subject := writtenSubject(o)
+	return place(o, subject, l.decide(subject, ignore, f))
 }
 
 // writtenSubject names an object on which there is no verdict.

@@ -73,7 +73,7 @@ func (l *Linter) mutateChunk(c *manifest.Chunk, asJSON bool) mutated {
 			edits[i] = l.mutations(o, &m)
 		}
 		if asJSON && o.IsRay() {
-			line, _ := json.Marshal(yamledit.With(o.Value, edits[i]), anyText, json.Deterministic(true)) // As in request.
+			line, _ := json.Marshal(yamledit.With(o.Value, edits[i]), anyText, json.Deterministic(true)) // As in mutations.
 			m.text = append(append(m.text, line...), '\n')
 		}
 	}
@@ -117,7 +117,8 @@ func (l *Linter) mutations(o *manifest.Object, m *mutated) []yamledit.Edit {
 	tell := func(message string) {
 		m.notes = append(m.notes, fmt.Sprintf("%s:%d: %s: %s", o.Document.Source.Name, o.Locate("", false).Line, writtenSubject(o).Object(), message))
 	}
-	request := l.request(o)
+	written, _ := json.Marshal(o.Value, anyText) // yamldoc yields only what JSON can hold.
+	request := l.request(o, written)
 	changes := l.Engine.Mutate(request)
 	if len(changes) == 0 {
 		if _, err := workload.Decode(o.APIVersion, o.Kind, request.Object); err != nil {

@@ -6,11 +6,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/report"
 	"raygate.io/raygate/internal/yamledit"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/validate"
 )
 
 func place(o *manifest.Object, subject report.Subject, findings []finding.Finding) []report.Finding {
@@ -20,12 +20,12 @@ func place(o *manifest.Object, subject report.Subject, findings []finding.Findin
 	}
 	placed := make([]report.Finding, len(findings))
 	for i, f := range findings {
-		location := o.Locate(f.Field, f.Rule == validate.UnknownField)
+		location := o.Locate(f.Field, f.Rule == check.UnknownField)
 		if f.Line > 0 {
 			if inner, ok := o.LocateEmbedded(f.Field, f.Line, f.Column); ok {
 				location, f.Line = inner, 0
 			}
-		} else if key := repeats[f.Field]; key != nil && f.Rule == validate.DuplicateField {
+		} else if key := repeats[f.Field]; key != nil && f.Rule == check.DuplicateField {
 			location = o.Document.LocateNode(key)
 		}
 		placed[i] = report.Of(subject, f)
@@ -45,7 +45,7 @@ func duplicateFindings(o *manifest.Object) []finding.Finding {
 		}
 		seen[d.Field] = true
 		findings = append(findings, finding.Finding{
-			Rule: validate.DuplicateField, Severity: finding.Error, Field: d.Field,
+			Rule: check.DuplicateField, Severity: finding.Error, Field: d.Field,
 			Message: fmt.Sprintf("the key %s is already set on line %d, and that value is lost", finding.Quote(d.Key.Value), o.Document.LocateNode(d.First).Line),
 			Fix:     "keep one of them",
 		})

@@ -11,40 +11,51 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"raygate.io/raygate/internal/manifest"
-	"raygate.io/raygate/pkg/inventory"
+	"raygate.io/raygate/internal/state"
 )
 
-// queueKinds are the stand-ins that any Ray object may need.
-var queueKinds = []string{
-	string(inventory.LocalQueue), string(inventory.ClusterQueue), string(inventory.Cohort),
-	string(inventory.ResourceFlavor), string(inventory.Namespace),
-}
+// standInKinds names the stand-ins that any Ray object may need.
+var standInKinds = func() []string {
+	var kinds []string
+	for _, d := range state.Descriptors {
+		if !d.LiveOnly && d.NeededBy == "" {
+			kinds = append(kinds, d.Kind)
+		}
+	}
+	return kinds
+}()
 
 // Survey fills the engine's store with the documents that stand in for the cluster. It reads all the input, but
-// parses only what mentions such a kind, and RayClusters only if some job may select one.
+// parses only what mentions such a kind. Kinds that few objects need are parsed only if the input has such an object.
 func (l *Linter) Survey(sources []*manifest.Source) error {
-	s := survey{store: l.Engine.Store, chosen: map[standInKey][sha256.Size]byte{}}
-	var clusters []*manifest.Source
-	selected := false
+	s := survey{store: (*state.Store)(l.Engine.Store), chosen: map[standInKey][sha256.Size]byte{}}
+	holders, needed := map[*state.Descriptor][]*manifest.Source{}, map[*state.Descriptor]bool{}
 	err := inParallel(sources, func(c *manifest.Chunk) {
-		if c.Mentions(queueKinds...) {
-			s.add(c, false)
+		if c.Mentions(standInKinds...) {
+			s.add(c, func(d *state.Descriptor) bool { return d.NeededBy == "" })
 		}
-		selects, cluster := c.Mentions("clusterSelector"), c.Mentions(string(inventory.RayCluster))
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if selected = selected || selects; cluster {
-			clusters = append(clusters, c.Source)
+		for _, d := range state.Descriptors {
+			if d.NeededBy == "" {
+				continue
+			}
+			needs, holds := c.Mentions(d.NeededBy), c.Mentions(d.Kind)
+			s.mu.Lock()
+			if needed[d] = needed[d] || needs; holds {
+				holders[d] = append(holders[d], c.Source)
+			}
+			s.mu.Unlock()
 		}
 	})
-	if err != nil || !selected {
-		return err
+	for _, kind := range state.Descriptors {
+		if err == nil && needed[kind] {
+			err = inParallel(distinct(holders[kind]), func(c *manifest.Chunk) {
+				if c.Mentions(kind.Kind) {
+					s.add(c, func(d *state.Descriptor) bool { return d == kind })
+				}
+			})
+		}
 	}
-	return inParallel(distinct(clusters), func(c *manifest.Chunk) {
-		if c.Mentions(string(inventory.RayCluster)) {
-			s.add(c, true)
-		}
-	})
+	return err
 }
 
 // inParallel also spreads the reading of files over the cores, since that is most of a survey's work.
@@ -69,46 +80,44 @@ func distinct(sources []*manifest.Source) []*manifest.Source {
 }
 
 type standInKey struct {
-	kind            inventory.Kind
+	kind            *state.Descriptor
 	namespace, name string
 }
 
 type survey struct {
-	store *inventory.Store
+	store *state.Store
 	mu    sync.Mutex
 	// chosen holds a digest of each stored document. Of several with one name the greatest digest wins, so that
 	// the order of the input does not matter.
 	chosen map[standInKey][sha256.Size]byte
 }
 
-// add stores either the chunk's RayClusters or its other stand-ins. Check reports those that cannot be read.
-func (s *survey) add(c *manifest.Chunk, clusters bool) {
+// add stores the chunk's stand-ins of the wanted kinds. Check reports those that cannot be read.
+func (s *survey) add(c *manifest.Chunk, wanted func(*state.Descriptor) bool) {
 	for _, o := range c.Parse().Objects {
-		kind, ok := inventory.KindOf(o.APIVersion, o.Kind)
-		if !ok || (kind == inventory.RayCluster) != clusters {
-			continue
-		}
-		if entry, data, err := readStandIn(kind, o); err == nil {
-			s.put(entry, sha256.Sum256(data))
+		if kind := state.StandIn(o.APIVersion, o.Kind); kind != nil && wanted(kind) {
+			if entry, data, err := readStandIn(kind, o); err == nil {
+				s.put(kind, entry, sha256.Sum256(data))
+			}
 		}
 	}
 }
 
-func (s *survey) put(entry inventory.Entry, digest [sha256.Size]byte) {
+func (s *survey) put(kind *state.Descriptor, entry state.Entry, digest [sha256.Size]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key := standInKey{entry.Kind, entry.Namespace, entry.Name}
+	key := standInKey{kind, entry.Namespace, entry.Name}
 	if rival := s.chosen[key]; bytes.Compare(digest[:], rival[:]) > 0 {
 		s.chosen[key] = digest
-		s.store.Put(entry)
+		s.store.Put(kind, entry)
 	}
 }
 
-func readStandIn(kind inventory.Kind, o *manifest.Object) (inventory.Entry, []byte, error) {
+func readStandIn(kind *state.Descriptor, o *manifest.Object) (state.Entry, []byte, error) {
 	data, err := json.Marshal(o.Value, anyText, json.Deterministic(true))
 	if err != nil {
-		return inventory.Entry{}, nil, err
+		return state.Entry{}, nil, err
 	}
-	entry, err := inventory.Parse(kind, data)
+	entry, err := kind.Parse(data)
 	return entry, data, err
 }

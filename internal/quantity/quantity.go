@@ -3,6 +3,7 @@ package quantity
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,4 +55,17 @@ func Add(total, list corev1.ResourceList, times int64) {
 		sum.Add(amount)
 		total[name] = sum
 	}
+}
+
+// Exceeding returns, in order, the resources that have a limit and are above it.
+func Exceeding(amounts, limits corev1.ResourceList) []corev1.ResourceName {
+	var over []corev1.ResourceName
+	for name, limit := range limits {
+		// Comparing may write to a quantity, and limits are shared between requests.
+		if amount := amounts[name]; amount.Cmp(limit.DeepCopy()) > 0 {
+			over = append(over, name)
+		}
+	}
+	slices.Sort(over)
+	return over
 }

@@ -3,43 +3,49 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
+	json "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/suggest"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/validate"
 	"raygate.io/raygate/pkg/workload"
 )
 
 // maxHints bounds the search for what an unknown field was meant to be, which costs far more than finding it.
 const maxHints = 200
 
-// Check returns what the API server would refuse in an object as yamldoc.Value gives it, ordered by field.
-// It says nothing of objects outside ray.io.
+// Normalize does what the API server does to a new object, given as yamldoc.Value gives it. It returns the JSON
+// that would be stored and what would be refused, ordered by field, and leaves its argument as it is.
 //
-// It also changes the object, so that the rules can read it whatever its faults: defaults are filled in, and
-// status, unknown fields and values that KubeRay's types cannot hold are removed. In a list they become nil.
-func (s *Set) Check(object map[string]any) []finding.Finding {
+// The JSON can be read whatever the faults: defaults are filled in, and status, unknown fields and values that
+// KubeRay's types cannot hold are left out. In a list they become null. Of objects outside ray.io it says nothing.
+func (s *Set) Normalize(object map[string]any) ([]byte, []finding.Finding) {
 	apiVersion, _ := object["apiVersion"].(string)
 	kind, _ := object["kind"].(string)
+	w := walker{nodes: s.table.Nodes, trail: make([]place, 0, 16), json: make([]byte, 0, 2048)}
 	r := s.table.find(apiVersion, kind)
 	if r == nil {
-		return s.table.unknownKind(apiVersion, kind)
+		w.write(object)
+		return w.json, s.table.unknownKind(apiVersion, kind)
 	}
-	w := walker{nodes: s.table.Nodes, trail: make([]place, 0, 16)}
 	root := w.nodes[r.Root]
-	if status, ok := root.Fields["status"]; ok && r.StatusApart {
+	if status, ok := root.Fields["status"]; ok && r.StatusApart && object["status"] != nil {
 		w.enter(root, finding.Step{Key: "status", Index: -1})
 		w.unknownOnly(object["status"], w.nodes[status])
 		w.leave()
+		object = maps.Clone(object)
 		delete(object, "status")
 	}
 	w.value(object, root)
 	w.metadata(object)
-	return w.findings()
+	return w.json, w.findings()
 }
 
 func (t *table) find(apiVersion, kind string) *resource {
@@ -65,7 +71,7 @@ func (t *table) unknownKind(apiVersion, kind string) []finding.Finding {
 		}
 	}
 	f := finding.Finding{
-		Rule: validate.UnknownKind, Severity: finding.Error, Field: "kind",
+		Rule: check.UnknownKind, Severity: finding.Error, Field: "kind",
 		Message: fmt.Sprintf("KubeRay's CRDs have no kind %s, so the object cannot be created", finding.Quote(kind)),
 		Fix:     "use " + oneOf(kinds),
 	}
@@ -84,6 +90,8 @@ type walker struct {
 	// trail leads to the value in hand. It becomes a path only for a finding.
 	trail  []place
 	faults []fault
+	// json is the normalized object so far.
+	json []byte
 }
 
 // place is one step down, from a value whose schema is parent.
@@ -141,16 +149,17 @@ func (w *walker) findings() []finding.Finding {
 	return findings
 }
 
-// value checks one value, and reports whether it may stay in the object.
+// value checks one value and writes it, unless it reports that the value cannot stay in the object.
 func (w *walker) value(value any, n *node) bool {
 	if n == nil || value == nil && n.Nullable {
+		w.write(value)
 		return true
 	}
 	if !n.takes(value) {
 		w.wrongType(value, n)
 		return false
 	}
-	before, stays := len(w.faults), true
+	before, start, stays := len(w.faults), len(w.json), true
 	switch v := value.(type) {
 	case map[string]any:
 		w.object(v, n)
@@ -163,40 +172,84 @@ func (w *walker) value(value any, n *node) bool {
 	case float64:
 		stays = w.number(v, n)
 	}
+	if stays && len(w.json) == start {
+		w.write(value)
+	}
 	w.enum(value, n)
-	// A rule would trip over what was just reported or removed.
-	if len(w.faults) == before {
-		w.rules(value, n)
+	// A rule would trip over what was just reported or left out.
+	if len(w.faults) == before && len(n.Rules) > 0 {
+		w.rules(w.json[start:], n)
 	}
 	return stays
 }
 
-func (w *walker) object(object map[string]any, n *node) {
-	for _, name := range n.defaulted {
-		field := w.nodes[n.Fields[name]]
-		if value, ok := object[name]; !ok || value == nil && !field.Nullable {
-			object[name] = runtime.DeepCopyJSONValue(field.Default.value)
-		}
+// write appends a value as it is. As kubectl does, it lets through the bytes of a !!binary scalar.
+func (w *walker) write(value any) {
+	switch v := value.(type) {
+	case string:
+		w.json, _ = jsontext.AppendQuote(w.json, v)
+	case int64:
+		w.json = strconv.AppendInt(w.json, v, 10)
+	default:
+		data, _ := json.Marshal(v, jsontext.AllowInvalidUTF8(true)) // yamldoc yields only what JSON can hold.
+		w.json = append(w.json, data...)
 	}
+}
+
+func (w *walker) object(object map[string]any, n *node) {
 	for _, name := range n.Required {
-		if value, ok := object[name]; !ok || value == nil && !w.field(n, name).nullable() {
-			w.reportAt(pathOf(w.trail).Key(name), validate.MissingField,
+		if _, ok := w.valueOf(object, n, name); !ok {
+			w.reportAt(pathOf(w.trail).Key(name), check.MissingField,
 				fmt.Sprintf("%s is required, so the API server refuses the object", name), "add "+name+w.field(n, name).wanted())
 		}
 	}
-	for name, value := range object {
+	count := 0
+	entry := func(name string, value any, field *node) {
+		start := len(w.json)
+		if count > 0 {
+			w.json = append(w.json, ',')
+		}
+		w.json, _ = jsontext.AppendQuote(w.json, name)
+		w.json = append(w.json, ':')
 		w.enter(n, finding.Step{Key: name, Index: -1})
-		switch field := w.field(n, name); {
-		case field == nil && n.Open:
-		case field == nil:
-			w.unknownField(object)
-			delete(object, name)
-		case value == nil && !field.Nullable, !w.value(value, field):
-			delete(object, name)
+		if w.value(value, field) {
+			count++
+		} else {
+			w.json = w.json[:start]
 		}
 		w.leave()
 	}
-	w.size(len(object), "entries", n)
+	w.json = append(w.json, '{')
+	for name, value := range object {
+		switch field := w.field(n, name); {
+		case field == nil && !n.Open:
+			w.enter(n, finding.Step{Key: name, Index: -1})
+			w.unknownField(object)
+			w.leave()
+		case value != nil || field.nullable():
+			entry(name, value, field)
+		}
+	}
+	for _, name := range n.defaulted {
+		field := w.field(n, name)
+		if value, ok := object[name]; !ok || value == nil && !field.Nullable {
+			entry(name, field.Default.value, field)
+		}
+	}
+	w.json = append(w.json, '}')
+	w.size(count, "entries", n)
+}
+
+// valueOf returns a field as it is written, else its default, and whether it has either.
+func (w *walker) valueOf(object map[string]any, n *node, name string) (any, bool) {
+	field := w.field(n, name)
+	if value, ok := object[name]; ok && (value != nil || field.nullable()) {
+		return value, true
+	}
+	if field != nil && field.Default != nil {
+		return field.Default.value, true
+	}
+	return nil, false
 }
 
 // field returns the schema for a key of an object, or nil.
@@ -207,16 +260,21 @@ func (w *walker) field(n *node, name string) *node {
 func (n *node) nullable() bool { return n == nil || n.Nullable }
 
 func (w *walker) list(list []any, n *node) {
+	w.json = append(w.json, '[')
 	for i, item := range list {
+		if i > 0 {
+			w.json = append(w.json, ',')
+		}
 		w.enter(n, finding.Step{Index: i})
 		if !w.value(item, w.nodes[n.Element]) {
-			list[i] = nil
+			w.write(nil)
 		}
 		w.leave()
 	}
+	w.json = append(w.json, ']')
 	w.size(len(list), "items", n)
 	if n.Unique && len(list) > 1 {
-		w.unique(list, n.ListKeys)
+		w.unique(list, n)
 	}
 }
 
@@ -245,10 +303,13 @@ func (w *walker) unknownOnly(value any, n *node) {
 	}
 }
 
-func (w *walker) rules(value any, n *node) {
+// rules evaluates the CRD's CEL rules, which see the normalized value.
+func (w *walker) rules(normalized []byte, n *node) {
+	var value any
+	_ = utiljson.Unmarshal(normalized, &value) // The walker has just written it.
 	for _, r := range n.Rules {
 		if !r.holds(value) {
-			w.report(validate.BrokenCRDRule, "the API server refuses the object: "+cmp.Or(r.Message, "a rule of the CRD fails"),
+			w.report(check.BrokenCRDRule, "the API server refuses the object: "+cmp.Or(r.Message, "a rule of the CRD fails"),
 				"make this true: "+strings.Join(strings.Fields(r.Expression), " "))
 		}
 	}

@@ -5,14 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	json "github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/yamldoc"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/validate"
 	"raygate.io/raygate/pkg/workload"
 )
 
@@ -59,13 +58,16 @@ func changed(t testing.TB, from, to string) map[string]any {
 	return parse(t, strings.Replace(job, from, to, 1))
 }
 
-func decode(t *testing.T, object map[string]any) *workload.Workload {
+func decode(t *testing.T, stored []byte) *workload.Workload {
 	t.Helper()
-	data, err := json.Marshal(object)
-	require.NoError(t, err)
-	w, err := workload.Decode("ray.io/v1", workload.RayJob, data)
+	w, err := workload.Decode("ray.io/v1", workload.RayJob, stored)
 	require.NoError(t, err)
 	return w
+}
+
+func faults(object map[string]any) []finding.Finding {
+	_, findings := Builtin().Normalize(object)
+	return findings
 }
 
 func TestOneFault(t *testing.T) {
@@ -76,43 +78,43 @@ func TestOneFault(t *testing.T) {
 		field          finding.Path
 		fix            string
 	}{
-		{"misspelt field", "entrypoint:", "entrypiont:", validate.UnknownField, "spec.entrypiont", `did you mean "entrypoint"?`},
-		{"wrong case", entrypoint, "runtimeEnvYaml: x", validate.UnknownField, "spec.runtimeEnvYaml", `did you mean "runtimeEnvYAML"?`},
-		{"too deep", "rayVersion: 2.52.0", "entrypoint: x", validate.UnknownField, cluster + ".entrypoint", `one level up, beside "rayClusterSpec"`},
-		{"too deep in a list", "image: rayproject/ray:2.52.0", "volumes: []", validate.UnknownField, container + ".volumes", `one level up, beside "containers"`},
-		{"too shallow", entrypoint, "rayVersion: x", validate.UnknownField, "spec.rayVersion", "one level down, under rayClusterSpec"},
-		{"far too shallow", small, small + "\n      nodeSelector: {}", validate.UnknownField, group + ".nodeSelector", "two levels down, under template.spec"},
-		{"nothing like it", entrypoint, "zzzzzz: null", validate.UnknownField, "spec.zzzzzz", "--crds"},
-		{"unknown in metadata", name, name + ", label: {}", validate.UnknownField, "metadata.label", `did you mean "labels"?`},
-		{"unknown in status", "spec:", "status: {jobStatuss: x}\nspec:", validate.UnknownField, "status.jobStatuss", `"jobStatus"`},
-		{"missing", small, "replicas: 1", validate.MissingField, group + ".groupName", "add groupName, a string"},
-		{"null for required", small, "groupName: null", validate.MissingField, group + ".groupName", "add groupName"},
-		{"no name", name, "namespace: a", validate.MissingField, "metadata.name", "generateName"},
-		{"number for string", `"0"`, "0", validate.WrongType, cluster + ".headGroupSpec.rayStartParams.num-cpus", "in quotes"},
-		{"number for name", name, "name: 5", validate.WrongType, "metadata.name", "in quotes"},
-		{"fraction for quantity", "cpu: 1", "cpu: 0.5", validate.WrongType, container + ".resources.limits.cpu", "in quotes"},
-		{"string for integer", "6379", `"6379"`, validate.WrongType, container + ".ports[0].containerPort", "remove the quotes"},
-		{"string for list", "image: rayproject/ray:2.52.0", "args: sleep", validate.WrongType, container + ".args", "write a list"},
-		{"mapping for text", entrypoint, "runtimeEnvYAML: {pip: []}", validate.WrongType, "spec.runtimeEnvYAML", "`|`"},
-		{"null item", "{containerPort: 6379}", "null", validate.WrongType, container + ".ports[0]", "remove it"},
-		{"quantity", "2Gi", "2GB", validate.InvalidValue, container + ".resources.limits.memory", "512Mi"},
-		{"past int32", small, small + "\n      replicas: 2147483648", validate.InvalidValue, group + ".replicas", "to 2147483647"},
-		{"choice", "rayVersion: 2.52.0", "autoscalerOptions: {version: V2}", validate.InvalidValue, cluster + ".autoscalerOptions.version", `"v2"`},
-		{"time", name, name + ", creationTimestamp: today", validate.InvalidValue, "metadata.creationTimestamp", "2006-01-02"},
-		{"list key after defaults", "{containerPort: 8265}", "{containerPort: 6379, protocol: TCP}", validate.DuplicateItem, container + ".ports[1]", "remove"},
-		{"CEL on a string", entrypoint, "managedBy: me", validate.BrokenCRDRule, "spec.managedBy", "self in"},
-		{"CEL on a mapping", entrypoint, "deletionStrategy: {onSuccess: {policy: DeleteSelf}}", validate.BrokenCRDRule, "spec.deletionStrategy", "has(self.onFailure)"},
-		{"name", name, "name: Train", validate.InvalidMetadata, "metadata.name", "lower-case"},
-		{"generateName", name, "generateName: a_-", validate.InvalidMetadata, "metadata.generateName", "lower-case"},
-		{"label value", name, name + ", labels: {a.io/b: x y}", validate.InvalidMetadata, "metadata.labels[a.io/b]", "63"},
-		{"annotation key", name, name + ", annotations: {a/b/c: x}", validate.InvalidMetadata, "metadata.annotations[a/b/c]", "prefix"},
-		{"kind", "RayJob", "Rayjob", validate.UnknownKind, "kind", `did you mean "RayJob"?`},
-		{"version", "ray.io/v1", "ray.io/v2", validate.UnknownKind, "apiVersion", "use ray.io/v1"},
+		{"misspelt field", "entrypoint:", "entrypiont:", check.UnknownField, "spec.entrypiont", `did you mean "entrypoint"?`},
+		{"wrong case", entrypoint, "runtimeEnvYaml: x", check.UnknownField, "spec.runtimeEnvYaml", `did you mean "runtimeEnvYAML"?`},
+		{"too deep", "rayVersion: 2.52.0", "entrypoint: x", check.UnknownField, cluster + ".entrypoint", `one level up, beside "rayClusterSpec"`},
+		{"too deep in a list", "image: rayproject/ray:2.52.0", "volumes: []", check.UnknownField, container + ".volumes", `one level up, beside "containers"`},
+		{"too shallow", entrypoint, "rayVersion: x", check.UnknownField, "spec.rayVersion", "one level down, under rayClusterSpec"},
+		{"far too shallow", small, small + "\n      nodeSelector: {}", check.UnknownField, group + ".nodeSelector", "two levels down, under template.spec"},
+		{"nothing like it", entrypoint, "zzzzzz: null", check.UnknownField, "spec.zzzzzz", "--crds"},
+		{"unknown in metadata", name, name + ", label: {}", check.UnknownField, "metadata.label", `did you mean "labels"?`},
+		{"unknown in status", "spec:", "status: {jobStatuss: x}\nspec:", check.UnknownField, "status.jobStatuss", `"jobStatus"`},
+		{"missing", small, "replicas: 1", check.MissingField, group + ".groupName", "add groupName, a string"},
+		{"null for required", small, "groupName: null", check.MissingField, group + ".groupName", "add groupName"},
+		{"no name", name, "namespace: a", check.MissingField, "metadata.name", "generateName"},
+		{"number for string", `"0"`, "0", check.WrongType, cluster + ".headGroupSpec.rayStartParams.num-cpus", "in quotes"},
+		{"number for name", name, "name: 5", check.WrongType, "metadata.name", "in quotes"},
+		{"fraction for quantity", "cpu: 1", "cpu: 0.5", check.WrongType, container + ".resources.limits.cpu", "in quotes"},
+		{"string for integer", "6379", `"6379"`, check.WrongType, container + ".ports[0].containerPort", "remove the quotes"},
+		{"string for list", "image: rayproject/ray:2.52.0", "args: sleep", check.WrongType, container + ".args", "write a list"},
+		{"mapping for text", entrypoint, "runtimeEnvYAML: {pip: []}", check.WrongType, "spec.runtimeEnvYAML", "`|`"},
+		{"null item", "{containerPort: 6379}", "null", check.WrongType, container + ".ports[0]", "remove it"},
+		{"quantity", "2Gi", "2GB", check.InvalidValue, container + ".resources.limits.memory", "512Mi"},
+		{"past int32", small, small + "\n      replicas: 2147483648", check.InvalidValue, group + ".replicas", "to 2147483647"},
+		{"choice", "rayVersion: 2.52.0", "autoscalerOptions: {version: V2}", check.InvalidValue, cluster + ".autoscalerOptions.version", `"v2"`},
+		{"time", name, name + ", creationTimestamp: today", check.InvalidValue, "metadata.creationTimestamp", "2006-01-02"},
+		{"list key after defaults", "{containerPort: 8265}", "{containerPort: 6379, protocol: TCP}", check.DuplicateItem, container + ".ports[1]", "remove"},
+		{"CEL on a string", entrypoint, "managedBy: me", check.BrokenCRDRule, "spec.managedBy", "self in"},
+		{"CEL on a mapping", entrypoint, "deletionStrategy: {onSuccess: {policy: DeleteSelf}}", check.BrokenCRDRule, "spec.deletionStrategy", "has(self.onFailure)"},
+		{"name", name, "name: Train", check.InvalidMetadata, "metadata.name", "lower-case"},
+		{"generateName", name, "generateName: a_-", check.InvalidMetadata, "metadata.generateName", "lower-case"},
+		{"label value", name, name + ", labels: {a.io/b: x y}", check.InvalidMetadata, "metadata.labels[a.io/b]", "63"},
+		{"annotation key", name, name + ", annotations: {a/b/c: x}", check.InvalidMetadata, "metadata.annotations[a/b/c]", "prefix"},
+		{"kind", "RayJob", "Rayjob", check.UnknownKind, "kind", `did you mean "RayJob"?`},
+		{"version", "ray.io/v1", "ray.io/v2", check.UnknownKind, "apiVersion", "use ray.io/v1"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			object := changed(t, test.from, test.to)
-			findings := Builtin().Check(object)
+			stored, findings := Builtin().Normalize(object)
 			require.Len(t, findings, 1)
 			f := findings[0]
 			assert.Equal(t, test.rule, f.Rule)
@@ -120,7 +122,8 @@ func TestOneFault(t *testing.T) {
 			assert.Equal(t, finding.Error, f.Severity)
 			assert.Contains(t, f.Fix, test.fix)
 			assert.Equal(t, test.fix == "in quotes", f.Edit != nil)
-			decode(t, object)
+			decode(t, stored)
+			assert.Equal(t, changed(t, test.from, test.to), object, "the argument is left as it is")
 		})
 	}
 }
@@ -147,13 +150,15 @@ metadata:
   - {manager: kubectl, operation: Update, time: "2025-01-02T03:04:05Z", fieldsType: FieldsV1, fieldsV1: {"f:spec": {".": {}}}}
 status: {jobStatus: RUNNING, failed: not validated, rayClusterStatus: {desiredCPU: "0", head: {}}}`},
 	} {
-		t.Run(name, func(t *testing.T) { assert.Empty(t, Builtin().Check(changed(t, change[0], change[1]))) })
+		t.Run(name, func(t *testing.T) { assert.Empty(t, faults(changed(t, change[0], change[1]))) })
 	}
 }
 
 func TestDefaults(t *testing.T) {
 	object := changed(t, "groupName: small", "groupName: small\n      numOfHosts: null")
-	require.Empty(t, Builtin().Check(object))
+	stored, findings := Builtin().Normalize(object)
+	require.Empty(t, findings)
+	object = parse(t, string(stored))
 	spec := object["spec"].(map[string]any)
 	worker := spec["rayClusterSpec"].(map[string]any)["workerGroupSpecs"].([]any)[0].(map[string]any)
 	assert.Equal(t, "K8sJobMode", spec["submissionMode"])
@@ -163,12 +168,13 @@ func TestDefaults(t *testing.T) {
 
 func TestListIndexesStay(t *testing.T) {
 	object := changed(t, "{containerPort: 6379}", "6379")
-	require.Len(t, Builtin().Check(object), 1)
-	assert.EqualValues(t, 8265, decode(t, object).Cluster.Head().Ray().Ports[1].ContainerPort)
+	stored, findings := Builtin().Normalize(object)
+	require.Len(t, findings, 1)
+	assert.EqualValues(t, 8265, decode(t, stored).Cluster.Head().Ray().Ports[1].ContainerPort)
 }
 
 func TestValuesStayOutOfTypeErrors(t *testing.T) {
-	findings := Builtin().Check(changed(t, "image: rayproject/ray:2.52.0", "env: [{name: PIN, value: 987654}]"))
+	findings := faults(changed(t, "image: rayproject/ray:2.52.0", "env: [{name: PIN, value: 987654}]"))
 	require.Len(t, findings, 1)
 	assert.NotContains(t, fmt.Sprint(findings[0]), "987654")
 }
@@ -178,12 +184,12 @@ func TestOrderIsStable(t *testing.T) {
 	for i := range 2 * maxHints {
 		fmt.Fprintf(&fields, "entrypoint%d: x\n  ", i)
 	}
-	check := func() []finding.Finding {
-		return Builtin().Check(changed(t, "entrypoint:", fields.String()+"entrypoint:"))
+	run := func() []finding.Finding {
+		return faults(changed(t, "entrypoint:", fields.String()+"entrypoint:"))
 	}
-	first := check()
+	first := run()
 	require.Len(t, first, 2*maxHints)
-	assert.Equal(t, first, check())
+	assert.Equal(t, first, run())
 }
 
 func BenchmarkBuiltin(b *testing.B) {
@@ -192,9 +198,9 @@ func BenchmarkBuiltin(b *testing.B) {
 	}
 }
 
-func BenchmarkCheck(b *testing.B) {
+func BenchmarkNormalize(b *testing.B) {
 	object := parse(b, job)
 	for b.Loop() {
-		Builtin().Check(object)
+		Builtin().Normalize(object)
 	}
 }

@@ -165,7 +165,7 @@ func (b *builder) intern(n *node, path finding.Path) (int, error) {
 	if index, ok := b.indexes[string(key)]; ok || err != nil {
 		return index, err
 	}
-	// Check compiles these when it first needs them, which is too late to tell the user.
+	// Normalize compiles these when it first needs them, which is too late to tell the user.
 	_, err = regexp.Compile(n.Pattern)
 	for _, r := range n.Rules {
 		_, ruleErr := r.compile()

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"raygate.io/raygate/pkg/validate"
+	"raygate.io/raygate/internal/check"
 )
 
 const crd = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
@@ -39,15 +39,16 @@ func TestLoad(t *testing.T) {
 			require.NoError(t, err)
 			for spec, want := range map[string]string{
 				"{novel: az, free: {any: [1]}, tags: [a, b]}": "",
-				"{entrypoint: x}": validate.UnknownField,
-				"{novel: abcz}":   validate.InvalidValue,
-				"{novel: bz}":     validate.InvalidValue,
-				"{novel: ab}":     validate.BrokenCRDRule,
-				"{tags: []}":      validate.InvalidValue,
-				"{tags: [a, a]}":  validate.DuplicateItem,
+				"{entrypoint: x}": check.UnknownField,
+				"{novel: abcz}":   check.InvalidValue,
+				"{novel: bz}":     check.InvalidValue,
+				"{novel: ab}":     check.BrokenCRDRule,
+				"{tags: []}":      check.InvalidValue,
+				"{tags: [a, a]}":  check.DuplicateItem,
 			} {
 				got := ""
-				for _, f := range set.Check(parse(t, "{apiVersion: ray.io/v1, kind: RayJob, metadata: {name: a}, spec: "+spec+"}")) {
+				_, findings := set.Normalize(parse(t, "{apiVersion: ray.io/v1, kind: RayJob, metadata: {name: a}, spec: "+spec+"}"))
+				for _, f := range findings {
 					got += f.Rule
 				}
 				assert.Equal(t, want, got, spec)

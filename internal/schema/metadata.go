@@ -8,9 +8,9 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/validate"
 )
 
 // implicitFields returns the fields that every object has, whatever its CRD says of them.
@@ -37,7 +37,7 @@ func implicitFields() map[string]props {
 	}}}
 }
 
-// metadata checks what the API server asks of any object's metadata. The types have been checked.
+// metadata checks what the API server asks of any object's metadata. Mistyped values have been reported.
 func (w *walker) metadata(object map[string]any) {
 	meta, _ := object["metadata"].(map[string]any)
 	w.names(meta)
@@ -58,7 +58,7 @@ func (w *walker) metadata(object map[string]any) {
 }
 
 func (w *walker) invalid(field finding.Path, value, what, form string) {
-	w.reportAt(field, validate.InvalidMetadata, finding.Quote(value)+" is not a valid "+what+refused, "use "+form)
+	w.reportAt(field, check.InvalidMetadata, finding.Quote(value)+" is not a valid "+what+refused, "use "+form)
 }
 
 func (w *walker) names(meta map[string]any) {
@@ -74,7 +74,7 @@ func (w *walker) names(meta map[string]any) {
 		w.invalid("metadata.namespace", namespace, "namespace", kubename.DNSLabelForm)
 	}
 	if name == "" && prefix == "" && !w.mistyped("metadata", "metadata.name", "metadata.generateName") {
-		w.reportAt("metadata.name", validate.MissingField, "the object has no name, so the API server refuses it", "add metadata.name or metadata.generateName")
+		w.reportAt("metadata.name", check.MissingField, "the object has no name, so the API server refuses it", "add metadata.name or metadata.generateName")
 	}
 }
 
@@ -85,7 +85,7 @@ func validPrefix(prefix string, used bool) bool {
 }
 
 func (w *walker) mistyped(fields ...finding.Path) bool {
-	return slices.ContainsFunc(w.faults, func(f fault) bool { return f.Rule == validate.WrongType && slices.Contains(fields, f.Field) })
+	return slices.ContainsFunc(w.faults, func(f fault) bool { return f.Rule == check.WrongType && slices.Contains(fields, f.Field) })
 }
 
 func (w *walker) annotations(annotations map[string]any) {
@@ -98,7 +98,7 @@ func (w *walker) annotations(annotations map[string]any) {
 		}
 	}
 	if size > apivalidation.TotalAnnotationSizeLimitB {
-		w.reportAt("metadata.annotations", validate.InvalidMetadata, "the annotations hold more than 256 KiB"+refused, "move large values to a ConfigMap")
+		w.reportAt("metadata.annotations", check.InvalidMetadata, "the annotations hold more than 256 KiB"+refused, "move large values to a ConfigMap")
 	}
 }
 
@@ -110,13 +110,13 @@ func (w *walker) finalizers(finalizers []any) {
 		}
 	}
 	if slices.Contains(finalizers, any(metav1.FinalizerOrphanDependents)) && slices.Contains(finalizers, any(metav1.FinalizerDeleteDependents)) {
-		w.reportAt(path, validate.InvalidMetadata, "orphan and foregroundDeletion contradict each other"+refused, "keep one of them")
+		w.reportAt(path, check.InvalidMetadata, "orphan and foregroundDeletion contradict each other"+refused, "keep one of them")
 	}
 }
 
 func (w *walker) owners(owners []any) {
 	const path finding.Path = "metadata.ownerReferences"
-	var controller any
+	controller := ""
 	for i, item := range owners {
 		owner, _ := item.(map[string]any)
 		if version, _ := owner["apiVersion"].(string); strings.Count(version, "/") > 1 || strings.HasSuffix(version, "/") {
@@ -126,9 +126,10 @@ func (w *walker) owners(owners []any) {
 			continue
 		}
 		// The API server merges repeats of one reference.
-		if controller != nil && controller != owner["uid"] {
-			w.reportAt(path.Index(i).Child("controller"), validate.InvalidMetadata, "an earlier owner is the controller already"+refused, "keep one controller")
+		uid, _ := owner["uid"].(string)
+		if controller != "" && controller != uid {
+			w.reportAt(path.Index(i).Child("controller"), check.InvalidMetadata, "an earlier owner is the controller already"+refused, "keep one controller")
 		}
-		controller = owner["uid"]
+		controller = uid
 	}
 }

@@ -78,7 +78,7 @@ const (
 	typeIntOrString = "intOrString"
 )
 
-// literal is a JSON value in which whole numbers are int64, as they are in the objects that Check takes.
+// literal is a JSON value in which whole numbers are int64, as they are in the objects that Normalize takes.
 type literal struct{ value any }
 
 func (l *literal) UnmarshalJSON(data []byte) error { return utiljson.Unmarshal(data, &l.value) }

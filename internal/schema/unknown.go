@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/suggest"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/validate"
 )
 
 // unknownField reports the key at the end of the trail, which is in object.
 func (w *walker) unknownField(object map[string]any) {
 	trail := slices.Clone(w.trail)
 	name := trail[len(trail)-1].Key
-	f := w.report(validate.UnknownField,
+	f := w.report(check.UnknownField,
 		fmt.Sprintf("unknown field %s: the API server refuses the object or, without strict validation, drops the field", finding.Quote(name)),
 		"remove it; if another KubeRay release has it, pass that release's CRDs with --crds")
 	f.hint = func() string { return w.meant(trail, object) }

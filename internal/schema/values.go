@@ -10,9 +10,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/suggest"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/validate"
 )
 
 const refused = ", so the API server refuses the object"
@@ -81,7 +81,7 @@ func (n *node) wanted() string {
 // wrongType leaves the value out: it may be a secret, and the parser has changed it (2.10 is 2.1 by now).
 func (w *walker) wrongType(value any, n *node) {
 	typ := typeOf(value)
-	f := w.report(validate.WrongType, fmt.Sprintf("the value is %s where the CRD takes %s%s", noun(typ), noun(n.Type), refused), "write "+noun(n.Type))
+	f := w.report(check.WrongType, fmt.Sprintf("the value is %s where the CRD takes %s%s", noun(typ), noun(n.Type), refused), "write "+noun(n.Type))
 	switch text, _ := value.(string); {
 	case value == nil:
 		f.Fix = "fill in the item or remove it"
@@ -111,17 +111,17 @@ func (w *walker) text(text string, n *node) bool {
 	}
 	if n.Format == "date-time" {
 		if _, err := time.Parse(time.RFC3339, text); err != nil {
-			w.report(validate.InvalidValue, finding.Quote(text)+" is not a time"+refused, "write it as in 2006-01-02T15:04:05Z")
+			w.report(check.InvalidValue, finding.Quote(text)+" is not a time"+refused, "write it as in 2006-01-02T15:04:05Z")
 			return false
 		}
 	}
 	switch {
 	case n.pattern == nil || n.pattern().MatchString(text):
 	case n.quantity():
-		w.report(validate.InvalidValue, finding.Quote(text)+" is not a quantity"+refused, "write a number with an optional suffix, such as 2, 500m, 512Mi or 4G")
+		w.report(check.InvalidValue, finding.Quote(text)+" is not a quantity"+refused, "write a number with an optional suffix, such as 2, 500m, 512Mi or 4G")
 		return false
 	default:
-		w.report(validate.InvalidValue, finding.Quote(text)+" does not have the form that the CRD asks for"+refused, "make it match "+n.Pattern)
+		w.report(check.InvalidValue, finding.Quote(text)+" does not have the form that the CRD asks for"+refused, "make it match "+n.Pattern)
 	}
 	return true
 }
@@ -131,23 +131,23 @@ func (w *walker) number(number float64, n *node) bool {
 	low, high := n.bounds()
 	if n.Format == "int32" && (number < math.MinInt32 || number > math.MaxInt32) {
 		// kube-apiserver 1.34 stores such a number, which is worse than refusing it.
-		w.report(validate.InvalidValue, decimal(number)+" does not fit in 32 bits, so KubeRay cannot read the object",
+		w.report(check.InvalidValue, decimal(number)+" does not fit in 32 bits, so KubeRay cannot read the object",
 			"use a number from "+decimal(max(low, math.MinInt32))+" to "+decimal(min(high, math.MaxInt32)))
 		return false
 	}
 	if number < low {
-		w.report(validate.InvalidValue, decimal(number)+" is too small"+refused, "use at least "+decimal(low))
+		w.report(check.InvalidValue, decimal(number)+" is too small"+refused, "use at least "+decimal(low))
 	} else if number > high {
-		w.report(validate.InvalidValue, decimal(number)+" is too large"+refused, "use at most "+decimal(high))
+		w.report(check.InvalidValue, decimal(number)+" is too large"+refused, "use at most "+decimal(high))
 	}
 	return true
 }
 
 func (w *walker) size(size int, unit string, n *node) {
 	if low, high := n.bounds(); float64(size) < low {
-		w.report(validate.InvalidValue, "the value has too few "+unit+refused, "give it at least "+decimal(low))
+		w.report(check.InvalidValue, "the value has too few "+unit+refused, "give it at least "+decimal(low))
 	} else if float64(size) > high {
-		w.report(validate.InvalidValue, "the value has too many "+unit+refused, "give it at most "+decimal(high))
+		w.report(check.InvalidValue, "the value has too many "+unit+refused, "give it at most "+decimal(high))
 	}
 }
 
@@ -173,7 +173,7 @@ func (w *walker) enum(value any, n *node) {
 	if nearest := suggest.Nearest(text, slices.Values(choices)); nearest != "" {
 		fix = fmt.Sprintf("did you mean %q?", nearest)
 	}
-	w.report(validate.InvalidValue, finding.Quote(text)+" is not among the field's choices"+refused, fix)
+	w.report(check.InvalidValue, finding.Quote(text)+" is not among the field's choices"+refused, fix)
 }
 
 func (n *node) choices() []string {
@@ -192,45 +192,50 @@ func oneOf(choices []string) string {
 	return strings.Join(choices[:last], ", ") + " or " + choices[last]
 }
 
-// unique checks a set or, given keys, a list that the API server treats as a map.
-func (w *walker) unique(list []any, keys []string) {
+// unique checks a set or, where it has keys, a list that the API server treats as a map.
+func (w *walker) unique(list []any, n *node) {
 	seen := make(map[string]bool, len(list))
 	for i, item := range list {
-		id, ok := identity(item, keys)
-		if ok && seen[id] {
-			w.reportAt(pathOf(w.trail).Index(i), validate.DuplicateItem, "an earlier item also has "+describe(item, keys)+refused, "remove or change one of the two")
+		values := w.identity(item, n)
+		if values == nil {
+			continue
 		}
-		seen[id] = ok
+		id := fmt.Sprintf("%#v", values)
+		if seen[id] {
+			w.reportAt(pathOf(w.trail).Index(i), check.DuplicateItem, "an earlier item also has "+describe(values, n.ListKeys)+refused, "remove or change one of the two")
+		}
+		seen[id] = true
 	}
 }
 
-// identity is not ok for an item that has been reported for lacking a key, or removed.
-func identity(item any, keys []string) (id string, ok bool) {
-	if len(keys) == 0 {
-		return fmt.Sprintf("%#v", item), item != nil
+// identity returns the values of an item's keys, or the item itself in a set. It is nil for an item that has been
+// reported for a missing or mistyped key.
+func (w *walker) identity(item any, list *node) []any {
+	element := w.nodes[list.Element]
+	if item == nil || element != nil && !element.takes(item) {
+		return nil
+	}
+	if len(list.ListKeys) == 0 || element == nil {
+		return []any{item}
 	}
 	object, _ := item.(map[string]any)
-	for _, key := range keys {
-		switch value := object[key].(type) {
-		case nil:
-			return "", false
-		case string:
-			id += value + "\x00"
-		default:
-			id += fmt.Sprint(value) + "\x00"
+	values := make([]any, len(list.ListKeys))
+	for i, key := range list.ListKeys {
+		values[i], _ = w.valueOf(object, element, key)
+		if field := w.field(element, key); values[i] == nil || field == nil || !field.takes(values[i]) {
+			return nil
 		}
 	}
-	return id, true
+	return values
 }
 
-func describe(item any, keys []string) string {
-	if len(keys) == 0 {
-		return "the value " + finding.Quote(fmt.Sprint(item))
+func describe(values []any, keys []string) string {
+	if len(keys) != len(values) {
+		return "the value " + finding.Quote(fmt.Sprint(values[0]))
 	}
-	object, _ := item.(map[string]any)
 	parts := make([]string, len(keys))
 	for i, key := range keys {
-		parts[i] = key + " " + finding.Quote(fmt.Sprint(object[key]))
+		parts[i] = key + " " + finding.Quote(fmt.Sprint(values[i]))
 	}
 	return strings.Join(parts, " and ")
 }

@@ -185,3 +185,15 @@ func kubernetesVariable(subst *syntax.CmdSubst) string {
 	}
 	return call.Args[0].Lit()
 }
+
+// maxBudget bounds the text that one Budget lets through to the parser, which is slow on deep nesting.
+const maxBudget = 128 << 10
+
+// Budget counts the text that one pass over an object hands to the parser. Its zero value is unspent.
+type Budget struct{ spent int }
+
+// Allows reports whether there is room for a text. What there is no room for is not judged.
+func (b *Budget) Allows(text string) bool {
+	b.spent += min(len(text), MaxLength)
+	return b.spent <= maxBudget
+}

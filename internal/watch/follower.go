@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
+
+	"raygate.io/raygate/internal/kube"
 )
 
 // patience is how long refusals must last to be believed. An API server that is starting refuses everyone
@@ -27,8 +29,6 @@ func newBackoff() *wait.Backoff {
 // follower runs reflectors for one source, and decides what their failures mean.
 type follower struct {
 	source
-	api  api
-	log  *slog.Logger
 	wake chan struct{}
 
 	// settled is for good, while current comes and goes with the API server.
@@ -65,15 +65,15 @@ func (f *follower) reflect(ctx context.Context) error {
 	source := pagedListWatch{&cache.ListWatch{
 		// The reflector's options are ignored: they ask for the API server's cache, which does not page.
 		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-			list, err := f.api.list(ctx, f.resource)
+			list, err := f.client.List(ctx, f.resource())
 			if err != nil {
 				return nil, err
 			}
-			version = list.version
+			version = list.Version
 			return list, nil
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
-			events, err := f.api.watch(ctx, f.resource, version, options)
+			events, err := f.client.Watch(ctx, f.resource(), version, options)
 			if err != nil {
 				f.failing(ctx, err)
 				return nil, err
@@ -83,14 +83,14 @@ func (f *follower) reflect(ctx context.Context) error {
 			return events, nil
 		},
 	}}
-	options := cache.ReflectorOptions{Name: f.plural, TypeDescription: f.plural, Backoff: newBackoff()}
-	return cache.NewReflectorWithOptions(source, &object{}, reflectorStore{f}, options).ListAndWatchWithContext(ctx)
+	options := cache.ReflectorOptions{Name: f.Resource, TypeDescription: f.Resource, Backoff: newBackoff()}
+	return cache.NewReflectorWithOptions(source, &kube.Object{}, reflectorStore{f}, options).ListAndWatchWithContext(ctx)
 }
 
 func (f *follower) ended(ctx context.Context, err error, started time.Time) {
 	switch {
 	case err == nil:
-	case errors.Is(err, errNotInstalled):
+	case errors.Is(err, kube.ErrNotInstalled):
 		f.forget(ctx, nil)
 		f.report(ctx, slog.LevelInfo, "not installed")
 		f.settled.Store(true)
@@ -107,7 +107,7 @@ func (f *follower) ended(ctx context.Context, err error, started time.Time) {
 // hopeless reports whether to go on without the resource. What was read once is given up only for lack of
 // permission. A first list may also fail for good in other ways, as when Kueue's conversion webhook is down.
 func (f *follower) hopeless(err error, started time.Time) bool {
-	if !answered(err) {
+	if !kube.Answered(err) {
 		f.refusedSince = time.Time{}
 		return false
 	}
@@ -128,7 +128,7 @@ func (f *follower) failing(ctx context.Context, err error) {
 func (f *follower) report(ctx context.Context, level slog.Level, state string, args ...any) {
 	if state != f.state {
 		f.state = state
-		f.log.Log(ctx, level, state, args...)
+		f.log.With("resource", f.Resource).Log(ctx, level, state, args...)
 	}
 }
 
@@ -141,21 +141,21 @@ func (pagedListWatch) IsWatchListSemanticsUnSupported() bool { return true }
 type reflectorStore struct{ *follower }
 
 func (s reflectorStore) Add(o any) error {
-	s.put(o.(*object))
+	s.put(o.(*kube.Object))
 	return nil
 }
 
 func (s reflectorStore) Update(o any) error { return s.Add(o) }
 
 func (s reflectorStore) Delete(o any) error {
-	s.remove(o.(*object))
+	s.remove(o.(*kube.Object))
 	return nil
 }
 
 func (s reflectorStore) Replace(items []any, _ string) error {
-	objects := make([]*object, len(items))
+	objects := make([]*kube.Object, len(items))
 	for i, item := range items {
-		objects[i] = item.(*object)
+		objects[i] = item.(*kube.Object)
 	}
 	s.replace(objects)
 	s.refusedSince = time.Time{}

@@ -4,162 +4,86 @@ import (
 	"context"
 	"log/slog"
 
-	json "github.com/go-json-experiment/json"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"raygate.io/raygate/internal/kube"
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/kueue"
-	"raygate.io/raygate/pkg/workload"
 )
 
-// source is a resource and the place where its objects go.
+// source is one kind of object in the cluster, and the store that its objects go to.
 type source struct {
-	resource
-	sink
+	*state.Descriptor
+	client *kube.Client
+	store  *state.Store
+	log    *slog.Logger
+	// changed is called after each change of the kind's objects.
+	changed func()
 }
 
-type sink interface {
-	replace(objects []*object)
-	put(o *object)
-	remove(o *object)
-	// forget says that the resource cannot be read, or with nil that it is not installed. It reports whether
-	// the webhook can do without.
-	forget(ctx context.Context, fault error) bool
+// sources returns a source for every kind that a Store holds.
+func sources(client *kube.Client, store *inventory.Store, log *slog.Logger) []source {
+	all := make([]source, len(state.Descriptors))
+	for i, d := range state.Descriptors {
+		all[i] = source{d, client, (*state.Store)(store), log, func() {}}
+	}
+	return all
 }
 
-// sources returns all that a Store is filled from. kueueChanged is called when Kueue's Workload CRD comes,
-// changes or goes.
-func sources(a api, store *inventory.Store, log *slog.Logger, kueueChanged func()) []source {
-	kind := func(kind inventory.Kind, group, plural string, versions ...string) source {
-		parse := func(data []byte) (any, error) { return inventory.Parse(kind, data) }
-		return source{resource{group: group, plural: plural, versions: versions, parse: parse}, kindSink{kind, store, log}}
-	}
-	workloadCRD := resource{
-		group: "apiextensions.k8s.io", plural: "customresourcedefinitions", versions: []string{"v1"},
-		name: "workloads." + kueue.APIGroup, parse: parseWorkloadCRD,
-	}
-	return []source{
-		{workloadCRD, kueueSink{a, store, kueueChanged}},
-		kind(inventory.LocalQueue, kueue.APIGroup, "localqueues", "v1beta2", "v1beta1"),
-		kind(inventory.ClusterQueue, kueue.APIGroup, "clusterqueues", "v1beta2", "v1beta1"),
-		kind(inventory.Cohort, kueue.APIGroup, "cohorts", "v1beta2", "v1beta1", "v1alpha1"),
-		kind(inventory.ResourceFlavor, kueue.APIGroup, "resourceflavors", "v1beta2", "v1beta1"),
-		kind(inventory.Namespace, "", "namespaces", "v1"),
-		kind(inventory.RayCluster, workload.APIGroup, "rayclusters", "v1", "v1alpha1"),
+func (s source) resource() kube.Resource {
+	return kube.Resource{
+		Group: s.Group, Plural: s.Resource, Versions: s.Versions, Name: s.Name,
+		Transform: func(data []byte) (any, error) { return s.Parse(data) },
 	}
 }
 
-// kindSink keeps one kind of a Store.
-type kindSink struct {
-	kind  inventory.Kind
-	store *inventory.Store
-	log   *slog.Logger
-}
-
-func (s kindSink) replace(objects []*object) {
-	entries := make([]inventory.Entry, 0, len(objects))
+func (s source) replace(objects []*kube.Object) {
+	entries := make([]state.Entry, 0, len(objects))
 	for _, o := range objects {
 		if entry, ok := s.entry(o); ok {
 			entries = append(entries, entry)
 		}
 	}
-	s.store.Replace(s.kind, entries)
-}
-
-func (s kindSink) put(o *object) {
-	if entry, ok := s.entry(o); ok {
-		s.store.Put(entry)
-	} else {
-		s.remove(o)
-	}
-}
-
-func (s kindSink) remove(o *object) { s.store.Delete(s.kind, o.Metadata.Namespace, o.Metadata.Name) }
-
-func (s kindSink) forget(_ context.Context, fault error) bool {
-	s.store.Forget(s.kind, fault)
-	return true
-}
-
-func (s kindSink) entry(o *object) (inventory.Entry, bool) {
-	if o.fault != nil {
-		s.log.Warn("skipping an unreadable object",
-			"kind", s.kind, "namespace", o.Metadata.Namespace, "name", o.Metadata.Name, "error", o.fault)
-		return inventory.Entry{}, false
-	}
-	entry, ok := o.value.(inventory.Entry)
-	return entry, ok
-}
-
-// kueueSink learns from the Workload CRD whether Kueue is installed, and how many pod sets it allows.
-type kueueSink struct {
-	api     api
-	store   *inventory.Store
-	changed func()
-}
-
-type kueueState struct {
-	installed  bool
-	maxPodSets int
-}
-
-func (s kueueSink) replace(objects []*object) {
-	if len(objects) == 0 {
-		s.set(kueueState{})
-	} else {
-		s.put(objects[0])
-	}
-}
-
-func (s kueueSink) put(o *object) {
-	state, _ := o.value.(kueueState)
-	s.set(state)
-}
-
-func (s kueueSink) remove(*object) { s.set(kueueState{}) }
-
-// forget falls back on discovery, which lacks only the limit. A guess would suspend objects that nothing resumes.
-func (s kueueSink) forget(ctx context.Context, fault error) bool {
-	if !apierrors.IsForbidden(fault) {
-		return false
-	}
-	s.store.SetKueue(!s.api.groupAbsent(ctx, kueue.APIGroup), 0)
-	return true
-}
-
-func (s kueueSink) set(state kueueState) {
-	s.store.SetKueue(state.installed, state.maxPodSets)
+	s.store.Replace(s.Descriptor, entries)
 	s.changed()
 }
 
-// schemaNode is the part of an OpenAPI schema that leads to a list's limit.
-type schemaNode struct {
-	Properties map[string]schemaNode `json:"properties"`
-	MaxItems   int                   `json:"maxItems"`
+func (s source) put(o *kube.Object) {
+	entry, ok := s.entry(o)
+	if !ok {
+		s.remove(o)
+		return
+	}
+	s.store.Put(s.Descriptor, entry)
+	s.changed()
 }
 
-func parseWorkloadCRD(data []byte) (any, error) {
-	var crd struct {
-		Metadata struct {
-			DeletionTimestamp string `json:"deletionTimestamp"`
-		} `json:"metadata"`
-		Spec struct {
-			Versions []struct {
-				Served bool `json:"served"`
-				Schema struct {
-					Root schemaNode `json:"openAPIV3Schema"`
-				} `json:"schema"`
-			} `json:"versions"`
-		} `json:"spec"`
+func (s source) remove(o *kube.Object) {
+	s.store.Delete(s.Descriptor, o.Metadata.Namespace, o.Metadata.Name)
+	s.changed()
+}
+
+// forget says that the kind cannot be read, or with nil that it is not installed. It reports whether raygate
+// can do without.
+func (s source) forget(ctx context.Context, fault error) bool {
+	switch {
+	case s.Descriptor != state.WorkloadCRD.Descriptor:
+		s.store.Forget(s.Descriptor, fault)
+	case apierrors.IsForbidden(fault):
+		// Discovery tells all but the limit on pod sets.
+		s.store.SetKueue(state.Kueue{Installed: !s.client.GroupAbsent(ctx, kueue.APIGroup)})
+	default:
+		return false // A guess about Kueue would suspend objects that nothing resumes.
 	}
-	err := json.Unmarshal(data, &crd)
-	// A CRD that is being deleted takes no new Workloads, however long their finalizers hold it.
-	state := kueueState{installed: crd.Metadata.DeletionTimestamp == ""}
-	for _, version := range crd.Spec.Versions {
-		// Where versions differ, the highest limit denies nothing that might run.
-		if version.Served {
-			state.maxPodSets = max(state.maxPodSets, version.Schema.Root.Properties["spec"].Properties["podSets"].MaxItems)
-		}
+	return true
+}
+
+func (s source) entry(o *kube.Object) (state.Entry, bool) {
+	if o.Fault != nil {
+		s.log.Warn("skipping an unreadable object", "kind", s.Kind, "namespace", o.Metadata.Namespace, "name", o.Metadata.Name, "error", o.Fault)
+		return state.Entry{}, false
 	}
-	return state, err
+	entry, ok := o.Value.(state.Entry)
+	return entry, ok
 }

@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"raygate.io/raygate/internal/kube"
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/inventory"
 )
 
@@ -18,13 +20,17 @@ type Watcher struct{ followers []*follower }
 
 // New prepares the watches. It does not contact the cluster.
 func New(config *rest.Config, store *inventory.Store, log *slog.Logger) (*Watcher, error) {
-	a, err := newAPI(config)
+	client, err := kube.New(config)
 	if err != nil {
 		return nil, err
 	}
 	w := &Watcher{}
-	for _, s := range sources(a, store, log, w.retryNow) {
-		w.followers = append(w.followers, &follower{source: s, api: a, log: log.With("resource", s.plural), wake: make(chan struct{}, 1)})
+	for _, s := range sources(client, store, log) {
+		if s.Descriptor == state.WorkloadCRD.Descriptor {
+			// Kueue has come, changed or gone, and its other kinds with it.
+			s.changed = w.retryNow
+		}
+		w.followers = append(w.followers, &follower{source: s, wake: make(chan struct{}, 1)})
 	}
 	return w, nil
 }
@@ -43,7 +49,7 @@ func (w *Watcher) Ready() error {
 	var waiting []string
 	for _, f := range w.followers {
 		if !f.settled.Load() {
-			waiting = append(waiting, f.plural)
+			waiting = append(waiting, f.Resource)
 		}
 	}
 	if len(waiting) > 0 {
@@ -56,7 +62,7 @@ func (w *Watcher) Ready() error {
 func (w *Watcher) Current() map[string]func() bool {
 	current := map[string]func() bool{}
 	for _, f := range w.followers {
-		current[f.plural] = f.current.Load
+		current[f.Resource] = f.current.Load
 	}
 	return current
 }
@@ -64,7 +70,7 @@ func (w *Watcher) Current() map[string]func() bool {
 // retryNow ends the wait of the followers whose resource was absent or unreadable.
 func (w *Watcher) retryNow() {
 	for _, f := range w.followers {
-		if f.name != "" {
+		if f.Descriptor == state.WorkloadCRD.Descriptor {
 			continue // The Workload CRD's own follower is the caller.
 		}
 		select {

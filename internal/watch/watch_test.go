@@ -1,12 +1,13 @@
 package watch
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"path"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
 
+	"raygate.io/raygate/internal/kube"
 	"raygate.io/raygate/pkg/inventory"
 )
 
@@ -39,7 +41,10 @@ func (m *mockAPI) start(t testing.TB) *rest.Config {
 
 func (m *mockAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	queues := path.Base(r.URL.Path) == "localqueues"
+	w.Header().Set("Content-Type", "application/json")
 	switch {
+	case r.FormValue("sendInitialEvents") == "true":
+		http.Error(w, "as before Kubernetes 1.32, lists are not streamed", http.StatusUnprocessableEntity)
 	case queues && m.refusal.Load() != 0:
 		http.Error(w, "refused", int(m.refusal.Load()))
 	case r.FormValue("watch") == "true":
@@ -57,6 +62,7 @@ func (m *mockAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (m *mockAPI) page(w http.ResponseWriter, r *http.Request, object func(name string) string) {
 	start, _ := strconv.Atoi(r.FormValue("continue"))
 	limit, _ := strconv.Atoi(r.FormValue("limit"))
+	limit = cmp.Or(limit, m.count)
 	var items []string
 	for i := start; i < min(start+limit, m.count); i++ {
 		items = append(items, object(fmt.Sprint("n", i)))
@@ -65,7 +71,7 @@ func (m *mockAPI) page(w http.ResponseWriter, r *http.Request, object func(name 
 	if start+limit < m.count {
 		next = strconv.Itoa(start + limit)
 	}
-	fmt.Fprintf(w, `{"items": [%s], "metadata": {"resourceVersion": "1", "continue": %q}}`, strings.Join(items, ","), next)
+	fmt.Fprintf(w, `{"apiVersion": "v1", "kind": "List", "items": [%s], "metadata": {"resourceVersion": "1", "continue": %q}}`, strings.Join(items, ","), next)
 }
 
 func (m *mockAPI) watch(w http.ResponseWriter, r *http.Request, queues bool) {
@@ -91,9 +97,12 @@ func queue(name string) string {
 	return fmt.Sprintf(`{"metadata": {"namespace": "ml", "name": %q, "resourceVersion": "2"}, "spec": {"clusterQueue": "shared"}}`, name)
 }
 
+// rayCluster is about as large as one that kubectl has applied.
 func rayCluster(name string) string {
-	return fmt.Sprintf(`{"metadata": {"namespace": "ml", "name": %q, "annotations": {"last-applied": %q}},
-		"spec": {"headGroupSpec": {"template": {"spec": {"containers": [{"image": "rayproject/ray:2.54.0"}]}}}}}`, name, strings.Repeat("x", 5000))
+	const template = `{"spec": {"containers": [{"name": "ray", "image": "rayproject/ray:2.54.0", "env": [{"name": "A", "value": "1"}, {"name": "B", "value": "2"}],
+		"resources": {"limits": {"cpu": "1", "memory": "4Gi"}, "requests": {"cpu": "1", "memory": "4Gi"}}}]}}`
+	return fmt.Sprintf(`{"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": {"namespace": "ml", "name": %q, "annotations": {"last-applied": %q}},
+		"spec": {"headGroupSpec": {"template": %s}, "workerGroupSpecs": [{"groupName": "workers", "template": %[3]s}]}}`, name, strings.Repeat("x", 2000), template)
 }
 
 func event(kind, object string) string {
@@ -120,10 +129,34 @@ func hasQueue(store *inventory.Store, name string) bool {
 	return found != nil
 }
 
+func load(t *testing.T, config *rest.Config, store *inventory.Store) error {
+	t.Helper()
+	client, err := kube.New(config)
+	require.NoError(t, err)
+	return Load(t.Context(), client, store)
+}
+
+func TestAListThatStallsTimesOut(t *testing.T) {
+	t.Parallel()
+	for name, start := range map[string]string{"before its headers": "", "in its body": `{"items": [`} {
+		t.Run(name, func(t *testing.T) {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if start != "" {
+					fmt.Fprint(w, start)
+					w.(http.Flusher).Flush()
+				}
+				<-r.Context().Done()
+			}))
+			defer server.Close()
+			require.ErrorIs(t, load(t, &rest.Config{Host: server.URL, Timeout: 100 * time.Millisecond}, &inventory.Store{}), context.DeadlineExceeded)
+		})
+	}
+}
+
 func TestLoadReadsEveryPage(t *testing.T) {
 	t.Parallel()
 	api, store := &mockAPI{count: 1001}, &inventory.Store{}
-	require.NoError(t, Load(t.Context(), api.start(t), store))
+	require.NoError(t, load(t, api.start(t), store))
 	assert.EqualValues(t, 3, api.lists.Load())
 	for i := range api.count {
 		assert.True(t, hasQueue(store, fmt.Sprint("n", i)))
@@ -134,7 +167,7 @@ func TestLoadFailsWhereNothingCanBeRead(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
 	defer server.Close()
-	require.ErrorContains(t, Load(t.Context(), &rest.Config{Host: server.URL}, &inventory.Store{}), "credentials")
+	require.ErrorContains(t, load(t, &rest.Config{Host: server.URL}, &inventory.Store{}), "credentials")
 }
 
 func TestWatchResumesAndListsAgainOnlyWhenItMust(t *testing.T) {
@@ -188,21 +221,4 @@ func TestOnlyALastingRefusalDropsWhatWasKnown(t *testing.T) {
 	eventually(t, func() bool { return store.Fault(inventory.LocalQueue) != nil })
 	assert.False(t, hasQueue(store, "n0"))
 	require.NoError(t, w.Ready())
-}
-
-// BenchmarkTenThousand reports what stays in memory while 10,000 LocalQueues and 10,000 RayClusters are watched.
-func BenchmarkTenThousand(b *testing.B) {
-	config := (&mockAPI{count: 10_000}).start(b)
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // Pools let go at the second.
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc) / (1 << 20)
-	}
-	before := heap()
-	for b.Loop() {
-		follow(b, config) // It runs, and holds its store, until the benchmark ends.
-	}
-	b.ReportMetric((heap()-before)/float64(b.N), "MiB-kept")
 }

@@ -30,6 +30,7 @@ func TestOnlyNewErrorsDenyAnUpdate(t *testing.T) {
 		"a second error":                  {kind: "RayCluster", old: oldWorker, updated: oldWorker + ", worker.minReplicas: 9", denied: true},
 		"a group inserted above":          {kind: "RayCluster", old: oldWorker, updated: "cluster.workerGroupSpecs: [" + soundGroup + "," + staleGroup + "]"},
 		"the same error in another group": {kind: "RayCluster", old: oldWorker, updated: oldWorker + ", worker.groupName: other", denied: true},
+		"scaling up a faulty group":       {kind: "RayCluster", old: "workerRay.name: Ray, worker.replicas: 0, worker.minReplicas: 0", updated: "workerRay.name: Ray"},
 		"deletion":                        {kind: "RayCluster", updated: oldWorker + ", metadata.deletionTimestamp: '2030-01-01T00:00:00Z'"},
 		"further past a limit":            {kind: "RayCluster", policy: limit, old: "worker.replicas: 3", updated: "worker.replicas: 4", denied: true},
 		"back towards a limit":            {kind: "RayCluster", policy: limit, old: "worker.replicas: 3", updated: "worker.replicas: 2"},
@@ -99,10 +100,6 @@ func TestIgnoreAnnotation(t *testing.T) {
 	assert.Contains(t, findings[0].Fix, "allowIgnore")
 	assert.Empty(t, newEngine(t, "allowIgnore: [version-worker-mismatch]").Validate(req).Findings)
 	assert.Equal(t, "error replicas-clamped", summary(newEngine(t, "rules: {replicas-clamped: error, version-worker-mismatch: warning}").Validate(req).Findings))
-}
-
-func TestBackstopDoesNotRepeatAnIgnoredRule(t *testing.T) {
-	assert.Empty(t, newEngine(t, "rules: {replicas-bounds: ignore}").Validate(object(t, "RayCluster", "worker.minReplicas: 9")).Findings)
 }
 
 func TestFailedLookUpIsAWarning(t *testing.T) {

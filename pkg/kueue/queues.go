@@ -24,6 +24,7 @@ type Quotas struct {
 
 // ClusterQueue holds the fields of a ClusterQueue that raygate reads.
 type ClusterQueue struct {
+	Name string
 	Quotas
 	Stopped    bool
 	Namespaces labels.Selector

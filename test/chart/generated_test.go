@@ -2,6 +2,7 @@ package chart
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,12 +12,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/test/internal/tools"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated files")
 
 func TestGeneratedFiles(t *testing.T) {
+	current(t, chart+"/templates/_watches.tpl", watchRules())
+
 	var values, policy map[string]any
 	require.NoError(t, json.Unmarshal(read(t, chart+"/values.schema.json"), &values))
 	require.NoError(t, json.Unmarshal(read(t, "schemas/policy.schema.json"), &policy))
@@ -31,6 +35,19 @@ func TestGeneratedFiles(t *testing.T) {
 
 	manifests := regexp.MustCompile(`(?m)^(# Source: .*)?\n`).ReplaceAllString(render(t, variants["cert-manager"]), "")
 	current(t, "config/webhook/manifests.yaml", "# Generated from charts/raygate by `make manifests`. Do not edit.\n"+manifests)
+}
+
+// watchRules returns the part of the ClusterRole that lets raygate watch each kind that rules read.
+func watchRules() string {
+	text := "{{/* Generated from internal/state by `make manifests`. Do not edit. */}}\n{{- define \"raygate.watchRules\" -}}\n"
+	for _, d := range state.Descriptors {
+		text += fmt.Sprintf("- apiGroups: [%q]\n  resources: [%s]\n", d.Group, d.Resource)
+		if d.Name != "" {
+			text += fmt.Sprintf("  resourceNames: [%s]\n", d.Name)
+		}
+		text += "  verbs: [list, watch]\n"
+	}
+	return text + "{{- end -}}\n"
 }
 
 func read(t *testing.T, path string) []byte {

@@ -158,7 +158,8 @@ var (
 	amounts = []string{"0", "-1", "0.5", "1", "2", "1000m", "1.0001", "0.9999", "3Mi", "4Gi", "4G", "8Gi", "1e3"}
 	// telling holds, by field name, values that mean something to Kubernetes or KubeRay.
 	telling = map[string][]string{
-		"name":             {"autoscaler", "wait-gcs-ready", "ray-job-submitter", "shared-mem", "ray-logs", "ray-tls", "ray-token", "gcs-storage", "metrics", "serve", "dashboard"},
+		"name": {"autoscaler", "wait-gcs-ready", "ray-job-submitter", "shared-mem", "ray-logs", "ray-tls", "ray-token", "gcs-storage", "metrics", "serve", "dashboard",
+			"collector", "RAY_USE_TLS", "RAY_gcs_storage", "RAY_ROLE", "RAY_REDIS_ADDRESS", "REDIS_PASSWORD", "RAY_enable_autoscaler_v2"},
 		"mountPath":        {"/dev/shm", "/tmp/ray"},
 		"restartPolicy":    {"Always", "OnFailure", "Never"},
 		"operator":         {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Equal"},

@@ -14,8 +14,6 @@ import (
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apiserver/pkg/util/feature"
 
 	"raygate.io/raygate/internal/schema"
@@ -57,14 +55,11 @@ func newGenerator(t *testing.T) generator {
 }
 
 // stored returns the object as KubeRay would read it, with the CRD's defaults, or nil if the CRD refuses it.
-func stored(t *testing.T, s *specimen) []byte {
-	t.Helper()
-	o := runtime.DeepCopyJSON(s.root)
-	if len(schema.Builtin().Check(o)) > 0 {
+func stored(s *specimen) []byte {
+	data, findings := schema.Builtin().Normalize(s.root)
+	if len(findings) > 0 {
 		return nil
 	}
-	data, err := utiljson.Marshal(o)
-	require.NoError(t, err)
 	return data
 }
 

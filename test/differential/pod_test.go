@@ -59,7 +59,7 @@ func compare(t *testing.T, count int, generate func(generator) *specimen) {
 	var built, refused, denied, warned int
 	for range count * *scale {
 		s := generate(g)
-		data := stored(t, s)
+		data := stored(s)
 		w, err := workload.Decode("ray.io/v1", s.root["kind"].(string), data)
 		if data == nil || err != nil || !buildable(w) {
 			continue

@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"raygate.io/raygate/internal/schema"
@@ -63,7 +62,7 @@ func TestSchemaAgreesWithTheAPIServer(t *testing.T) {
 		created := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(s.root)}
 		err := kube.Client.Create(t.Context(), created, client.DryRunAll, client.FieldValidation("Strict"))
 		require.True(t, err == nil || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err), "%s: %v", s, err)
-		findings := schema.Builtin().Check(s.root)
+		data, findings := schema.Builtin().Normalize(s.root)
 		// The one intended difference: a number that the API server stores, but that overflows KubeRay's int32.
 		if err == nil && len(findings) > 0 && strings.Contains(findings[0].Message, "32 bits") {
 			assert.Contains(t, s.String(), "= 2147483648")
@@ -73,12 +72,10 @@ func TestSchemaAgreesWithTheAPIServer(t *testing.T) {
 		if err != nil {
 			refused++
 		} else if len(findings) == 0 {
-			assert.Equal(t, created.Object["spec"], s.root["spec"], "defaults of %s", s)
+			assert.Equal(t, created.Object["spec"], parse(t, string(data))["spec"], "defaults of %s", s)
 		}
-		data, err := utiljson.Marshal(s.root)
-		require.NoError(t, err)
 		_, err = workload.Decode("ray.io/v1", s.root["kind"].(string), data)
-		assert.True(t, err == nil || len(findings) == 0, "%s: the rules cannot read what Check left: %v", s, err)
+		assert.True(t, err == nil || len(findings) == 0, "%s: the rules cannot read the normalized object: %v", s, err)
 	}
 	t.Logf("the API server refused %d of %d objects", refused, total)
 	assert.InDelta(t, total/2, refused, float64(total)/3, "both verdicts should be common")

@@ -30,7 +30,7 @@ func TestPredictedPodFailuresHappen(t *testing.T) {
 	t.Parallel()
 	for i, example := range catalog.Examples() {
 		// A RayService's own Service and a RayCronJob's pods come too late, and a warning predicts no refusal.
-		if !podRules.MatchString(example.Rule) || queueable[example.Kind] == nil || example.Severity == finding.Warning {
+		if !podRules.MatchString(example.Rule) || queueable[example.Kind] == nil || example.Finds[0].Severity == finding.Warning {
 			continue
 		}
 		for name, bad := range map[string]bool{"bad": true, "good": false} {

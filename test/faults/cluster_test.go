@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	kubeclient "raygate.io/raygate/internal/kube"
 	"raygate.io/raygate/internal/watch"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/test/internal/process"
@@ -103,7 +104,9 @@ func watched(t *testing.T, config *rest.Config) *inventory.Store {
 func loaded(t *testing.T, config *rest.Config) *inventory.Store {
 	t.Helper()
 	store := &inventory.Store{}
-	require.NoError(t, watch.Load(t.Context(), config, store))
+	reader, err := kubeclient.New(config)
+	require.NoError(t, err)
+	require.NoError(t, watch.Load(t.Context(), reader, store))
 	return store
 }
 

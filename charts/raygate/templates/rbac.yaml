@@ -11,19 +11,7 @@ metadata:
   labels:
     {{- include "raygate.labels" . | nindent 4 }}
 rules:
-  - apiGroups: [kueue.x-k8s.io]
-    resources: [localqueues, clusterqueues, cohorts, resourceflavors]
-    verbs: [list, watch]
-  - apiGroups: [ray.io]
-    resources: [rayclusters]
-    verbs: [list, watch]
-  - apiGroups: [""]
-    resources: [namespaces]
-    verbs: [list, watch]
-  - apiGroups: [apiextensions.k8s.io]
-    resources: [customresourcedefinitions]
-    resourceNames: [workloads.kueue.x-k8s.io]
-    verbs: [list, watch]
+  {{- include "raygate.watchRules" . | nindent 2 }}
   {{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]

@@ -14,7 +14,23 @@ cluster:
 - {tlsOptions: {enabled: true}}
 - {gcsFaultToleranceOptions: {redisAddress: "redis:6379", redisPassword: {value: secret}}}
 - {gcsFaultToleranceOptions: {backend: rocksdb, storage: {size: 1Gi}}}
-- {historyServerOptions: {collectorOptions: {image: "collector:1", env: [{name: STORAGE_BACKEND, value: s3}]}}}
+- {gcsFaultToleranceOptions: {backend: rocksdb, storage: {claimName: gcs}}}
+- {gcsFaultToleranceOptions: {redisAddress: "redis:6379", activePassiveHeadOptions: {enabled: true}}}
+- {historyServerOptions: {collectorOptions: {image: "collector:1", env: [{name: STORAGE_BACKEND, value: s3}, {name: S3_REGION, value: north}]}}}
+- {historyServerOptions: {collectorOptions: {env: [{name: STORAGE_BACKEND, value: gcs}, {name: GCS_BUCKET, value: logs}]}}}
+- historyServerOptions:
+    collectorOptions:
+      env: [{name: STORAGE_BACKEND, value: azureblob}, {name: AZURE_STORAGE_AUTH_MODE, value: default}, {name: AZURE_STORAGE_ACCOUNT_URL, value: url}]
+- historyServerOptions:
+    collectorOptions:
+      env: [{name: STORAGE_BACKEND, value: aliyunoss}, {name: ALIYUN_BUCKET, value: a}, {name: ALIYUN_ENDPOINT, value: b}, {name: ALIYUN_REGION, value: c}]
+- {networkPolicy: {mode: DenyAllIngress, head: {ingressRules: [{}]}, workerGroups: [{groupName: workers, ingressRules: [{}]}]}}
+- {networkPolicy: {mode: DenyAllEgress, worker: {egressRules: [{}]}}}
+- headGroupSpec:
+    template:
+      spec:
+        volumes: [{name: data, emptyDir: {}}]
+        containers: [{name: ray, image: "rayproject/ray:2.54.0", env: [{name: LEVEL, value: "1"}], volumeMounts: [{name: data, mountPath: /data}]}]
 - {upgradeStrategy: {type: Recreate}}
 - {suspend: false, managedBy: ray.io/kuberay-operator}
 - {headGroupSpec: {resources: {cpu: "1"}, labels: {zone: a}}}

@@ -1,0 +1,22 @@
+package check
+
+// The ids of the findings that come from reading the input, and from raygate's own failures.
+const (
+	InputSyntax   = "input-syntax"
+	InputLimit    = "input-limit"
+	Unreadable    = "input-unreadable"
+	InternalError = "internal-error"
+)
+
+// The ids of the findings that the API server's own checks give.
+const (
+	UnknownKind     = "schema-unknown-kind"
+	UnknownField    = "schema-unknown-field"
+	DuplicateField  = "schema-duplicate-field"
+	MissingField    = "schema-missing-field"
+	WrongType       = "schema-wrong-type"
+	InvalidValue    = "schema-invalid-value"
+	DuplicateItem   = "schema-duplicate-item"
+	BrokenCRDRule   = "schema-crd-rule"
+	InvalidMetadata = "schema-metadata"
+)

@@ -1,0 +1,58 @@
+package facts
+
+import (
+	"slices"
+
+	"raygate.io/raygate/internal/embedded"
+)
+
+// JobRuntimeEnv returns a job's runtimeEnvYAML, which is absent for the other kinds.
+func (o *Object) JobRuntimeEnv() embedded.Value {
+	return o.runtimeEnv.get(func() *embedded.Document {
+		if o.Job == nil {
+			return embedded.Parse("", "")
+		}
+		return embedded.Parse(o.Job.Path.Child("runtimeEnvYAML"), o.Job.RuntimeEnvYAML)
+	}).Root()
+}
+
+// ServeConfig returns a RayService's serveConfigV2, which is absent for the other kinds.
+func (o *Object) ServeConfig() embedded.Value {
+	return o.serveConfig.get(func() *embedded.Document {
+		if o.Service == nil {
+			return embedded.Parse("", "")
+		}
+		return embedded.Parse("spec.serveConfigV2", o.Service.ServeConfigV2)
+	}).Root()
+}
+
+// Applications returns Serve's applications.
+func (o *Object) Applications() []embedded.Value { return o.ServeConfig().Get("applications").Items() }
+
+// Deployments returns the deployments of all Serve's applications.
+func (o *Object) Deployments() []embedded.Value {
+	return o.deployments.get(func() []embedded.Value {
+		var deployments []embedded.Value
+		for _, app := range o.Applications() {
+			deployments = append(deployments, app.Get("deployments").Items()...)
+		}
+		return deployments
+	})
+}
+
+// RuntimeEnvs returns the runtime envs that reach Ray: a job's, or those of Serve's applications and deployments.
+func (o *Object) RuntimeEnvs() []embedded.Value {
+	return o.runtimeEnvs.get(func() []embedded.Value {
+		var envs []embedded.Value
+		if Submitted(o) {
+			envs = append(envs, o.JobRuntimeEnv())
+		}
+		for _, app := range o.Applications() {
+			envs = append(envs, app.Get("runtime_env"))
+		}
+		for _, deployment := range o.Deployments() {
+			envs = append(envs, deployment.Get("ray_actor_options").Get("runtime_env"))
+		}
+		return slices.DeleteFunc(envs, func(env embedded.Value) bool { return len(env.Fields()) == 0 })
+	})
+}

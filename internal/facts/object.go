@@ -1,0 +1,132 @@
+// Package facts is the view of an object that rules get: the object, its policy, the cluster's state, and what
+// several rules derive from them.
+//
+// Rules only read it. A fact is derived on first use, inside the rule that asks, where a panic is contained, and
+// comes out the same whichever rule that is.
+package facts
+
+import (
+	"cmp"
+	"slices"
+
+	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"raygate.io/raygate/internal/embedded"
+	"raygate.io/raygate/internal/shell"
+	"raygate.io/raygate/internal/state"
+	"raygate.io/raygate/pkg/kueue"
+	"raygate.io/raygate/pkg/mutate"
+	"raygate.io/raygate/pkg/policy"
+	"raygate.io/raygate/pkg/rayversion"
+	"raygate.io/raygate/pkg/workload"
+)
+
+// Inputs is all that a verdict depends on, beside the object.
+type Inputs struct {
+	// Policy is the one for the object's namespace.
+	Policy *policy.Policy
+	State  *state.Snapshot
+	// QueueSource says where an injected queue label came from, and is empty if the user wrote it.
+	QueueSource mutate.QueueSource
+	// Update says that the object exists already.
+	Update bool
+}
+
+// Object is one object to judge. It is not safe for concurrent use.
+type Object struct {
+	*workload.Workload
+	in Inputs
+
+	pods       []workload.Pod
+	ray        rayversion.Version
+	hasKueue   bool
+	queueLabel string
+
+	starts      lazy[[]Start]
+	entrypoint  lazy[shell.Arguments]
+	runtimeEnv  lazy[*embedded.Document]
+	serveConfig lazy[*embedded.Document]
+	deployments lazy[[]embedded.Value]
+	runtimeEnvs lazy[[]embedded.Value]
+	resizing    lazy[Resizing]
+	podSets     lazy[[]kueue.PodSet]
+	largestPods lazy[[]corev1.ResourceList]
+	nodes       lazy[[]Node]
+	images      map[string]rayversion.Image
+}
+
+type lazy[T any] struct {
+	value T
+	done  bool
+}
+
+func (l *lazy[T]) get(derive func() T) T {
+	if !l.done {
+		l.value, l.done = derive(), true
+	}
+	return l.value
+}
+
+// Of returns the view of an object, which must not change from then on.
+func Of(w *workload.Workload, in Inputs) *Object {
+	o := &Object{Workload: w, in: in, pods: w.Pods(), hasKueue: in.State.Kueue().Installed, images: map[string]rayversion.Image{}}
+	if o.hasKueue {
+		o.queueLabel = w.Passed.Labels[kueue.QueueLabel]
+	}
+	if !w.OwnsCluster() {
+		// A selector wins over a cluster spec.
+		o.pods = o.pods[len(w.Groups()):]
+		o.ray = o.Image(o.Head().Image).Ray
+	} else if _, image := o.ReferenceImage(); image.Guessed {
+		o.ray = cmp.Or(rayversion.Parse(w.Cluster.RayVersion), image.Ray)
+	} else {
+		o.ray = cmp.Or(image.Ray, rayversion.Parse(w.Cluster.RayVersion))
+	}
+	return o
+}
+
+// Policy returns the policy for the object's namespace.
+func (o *Object) Policy() *policy.Policy { return o.in.Policy }
+
+// State returns the cluster's other objects.
+func (o *Object) State() *state.Snapshot { return o.in.State }
+
+// IsUpdate reports whether the object exists already.
+func (o *Object) IsUpdate() bool { return o.in.Update }
+
+// UsedPods returns the templates that KubeRay will make pods from: the groups', then the submitter's.
+func (o *Object) UsedPods() []workload.Pod { return o.pods }
+
+// Head returns the head that the object runs on: its own cluster's, or the selected one's.
+func (o *Object) Head() state.Head { return o.in.State.HeadOf(o.Workload) }
+
+// HasKueue is false only where the cluster is known to have no Kueue.
+func (o *Object) HasKueue() bool { return o.hasKueue }
+
+// QueueLabel returns the name of the object's LocalQueue, unless the cluster has no Kueue to act on it.
+func (o *Object) QueueLabel() string { return o.queueLabel }
+
+// QueueSource says where an injected queue label came from, and is empty if the user wrote it.
+func (o *Object) QueueSource() mutate.QueueSource { return o.in.QueueSource }
+
+// PodSets returns the pod sets of the object's Workload that have pods.
+func (o *Object) PodSets() []kueue.PodSet {
+	return o.podSets.get(func() []kueue.PodSet {
+		return slices.DeleteFunc(kueue.PodSets(o.Workload), func(set kueue.PodSet) bool { return set.Count == 0 })
+	})
+}
+
+// Has reports whether a map has a key, whatever its value.
+func Has[K comparable, V any](m map[K]V, key K) bool {
+	_, ok := m[key]
+	return ok
+}
+
+// StandInCluster returns a valid cluster spec that autoscales if the object's does. With it in the place of the
+// object's own, KubeRay's validation speaks only of the fields around it.
+func (o *Object) StandInCluster() *rayv1.RayClusterSpec {
+	spec := &rayv1.RayClusterSpec{EnableInTreeAutoscaling: new(o.Cluster != nil && o.Cluster.Autoscaling())}
+	spec.HeadGroupSpec.Template.Spec.Containers = make([]corev1.Container, 1)
+	return spec
+}

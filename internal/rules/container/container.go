@@ -1,0 +1,123 @@
+package container
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/rayversion"
+)
+
+// KubeRay takes the first container to be Ray, whatever it is called.
+var containerSidecarFirst = check.Rule{
+	ID:       "container-sidecar-first",
+	Severity: finding.Warning,
+	Summary:  "KubeRay starts Ray in the first container, whatever it is.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		looksLikeRay := func(container corev1.Container) bool {
+			image := obj.Image(container.Image)
+			return image.Ray.Known() || strings.Contains(path.Base(image.Name), "ray")
+		}
+		namedLikeRay := func(container corev1.Container) bool {
+			return container.Name == "ray-head" || container.Name == "ray-worker" || container.Name == "ray"
+		}
+		for _, g := range obj.Groups() {
+			if g.Ray() == nil || looksLikeRay(*g.Ray()) {
+				continue
+			}
+			first, others := *g.Ray(), g.Template.Spec.Containers[1:]
+			outranked := !strings.Contains(first.Name, "ray") && (slices.ContainsFunc(others, looksLikeRay) || slices.ContainsFunc(others, namedLikeRay))
+			if outranked || obj.HoldsNoRay(first.Image) {
+				report.At(g.Path.Child("template.spec.containers[0]"), "KubeRay runs `ray start` in the first container, and %s does not look like Ray", check.Quote(first.Image)).
+					Fix("put the Ray container first")
+			}
+		}
+	},
+}
+
+// No threshold is documented. These lie below every size in KubeRay's own samples.
+var containerMemorySmall = check.Rule{
+	ID:       "container-memory-small",
+	Severity: finding.Warning,
+	Summary:  "The memory limit is too small for Ray's own processes.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		for _, g := range obj.Groups() {
+			if g.Ray() == nil {
+				continue
+			}
+			least, advice := int64(1e9), "give the head 2Gi or more"
+			if g.Worker != nil {
+				least, advice = 200e6, "give a worker 1Gi or more"
+			}
+			if limit := g.Ray().Resources.Limits[corev1.ResourceMemory]; limit.Sign() > 0 && limit.CmpInt64(least) < 0 {
+				report.At(g.RayPath("resources.limits.memory"), "Ray's own processes may outgrow %s, so %s is killed as it starts", &limit, check.GroupName(g)).Fix("%s", advice)
+			}
+		}
+	},
+}
+
+var containerNoMemoryLimit = check.Rule{
+	ID:       "container-no-memory-limit",
+	Severity: finding.Ignore,
+	Summary:  "Without a memory limit, Ray takes the node's memory to be its own.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		for _, g := range obj.Groups() {
+			if g.Ray() != nil && !facts.Has(g.Ray().Resources.Limits, corev1.ResourceMemory) {
+				report.At(g.RayPath("resources"), "%s has no memory limit, so Ray sizes itself for the whole node", check.GroupName(g)).Fix("set a memory limit equal to the request")
+			}
+		}
+	},
+}
+
+// Ray keeps its sockets and logs under /tmp/ray.
+var containerReadOnlyRoot = check.Rule{
+	ID:       "container-read-only-root",
+	Severity: finding.Warning,
+	Summary:  "With a read-only root filesystem, Ray needs a volume at /tmp.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		for _, s := range obj.Starts() {
+			ray := s.Ray()
+			if ray == nil || ray.SecurityContext == nil || !ptr.Deref(ray.SecurityContext.ReadOnlyRootFilesystem, false) {
+				continue
+			}
+			// KubeRay mounts the folder itself where a sidecar of its own reads the logs.
+			mounted := s.Worker == nil && obj.Cluster.Autoscaling() || obj.Cluster.HistoryServerOptions != nil ||
+				slices.ContainsFunc(ray.VolumeMounts, func(m corev1.VolumeMount) bool {
+					return slices.Contains([]string{"/tmp", "/tmp/ray"}, path.Clean(m.MountPath))
+				})
+			moved, _ := s.Env("RAY_TMPDIR")
+			if !mounted && moved == nil && s.Mode != facts.ParamsUnused && !facts.Has(obj.Cluster.Head().Params, "temp-dir") {
+				report.At(s.RayPath("securityContext.readOnlyRootFilesystem"), "Ray cannot write to /tmp/ray, so it exits as it starts").Fix("mount an emptyDir at /tmp")
+			}
+		}
+	},
+}
+
+// Unless rayVersion is 2.53 or later, KubeRay's probes run wget in the container.
+var containerProbeNeedsWget = check.Rule{
+	ID:       "container-probe-needs-wget",
+	Severity: finding.Warning,
+	Summary:  "Below rayVersion 2.53, or without one, KubeRay's probes need wget in the image.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if rayversion.Parse(obj.Cluster.RayVersion).AtLeast(rayversion.Since(53)) {
+			return
+		}
+		for _, g := range obj.Groups() {
+			if strings.Contains(obj.Image(g.Image()).Tag, "slim") && (g.Ray().LivenessProbe == nil || g.Ray().ReadinessProbe == nil) {
+				report.At(g.RayPath("image"), "KubeRay's probes need wget, which a slim image may lack, and then the pods never turn ready").
+					Fix("run Ray 2.53 or later and say so in rayVersion, install wget, or write your own probes")
+			}
+		}
+	},
+}

@@ -1,0 +1,53 @@
+- rule: replicas-bounds
+  both: {worker.maxReplicas: 4}
+  bad: {worker.minReplicas: 5}
+  good: {worker.minReplicas: 1}
+  finds:
+  - field: spec.workerGroupSpecs[0].minReplicas
+    message: minReplicas 5 is above maxReplicas 4, so KubeRay creates no pods
+    fix: lower minReplicas or raise maxReplicas
+- rule: replicas-bounds
+  bad: {worker.minReplicas: -1, worker.maxReplicas: -1}
+  finds:
+  - field: spec.workerGroupSpecs[0].minReplicas
+    message: minReplicas is -1, so KubeRay refuses the spec
+    fix: use 0 or more
+  - field: spec.workerGroupSpecs[0].maxReplicas
+    message: maxReplicas is -1, so KubeRay refuses the spec
+    fix: use 0 or more
+
+- rule: replicas-clamped
+  both: {worker.maxReplicas: 4}
+  bad: {worker.replicas: 6}
+  good: {worker.replicas: 4}
+  finds:
+  - field: spec.workerGroupSpecs[0].replicas
+    message: replicas is 6 but KubeRay starts only maxReplicas, 4
+    fix: raise maxReplicas or lower replicas
+- rule: replicas-clamped
+  both: {worker.minReplicas: 3}
+  bad: {worker.replicas: 2}
+  good: {worker.replicas: null}
+  finds:
+  - field: spec.workerGroupSpecs[0].replicas
+    message: replicas is 2 but KubeRay starts minReplicas, 3
+    fix: raise replicas or lower minReplicas
+
+- rule: cluster-no-cpus
+  kind: RayJob
+  both: {head.rayStartParams.num-cpus: "0"}
+  bad: {cluster.workerGroupSpecs: null}
+  good: {worker.replicas: 1}
+  finds:
+  - field: spec.rayClusterSpec.headGroupSpec.rayStartParams.num-cpus
+    message: the head offers no CPU and no worker with one is ever started, so tasks wait for ever
+    fix: give a worker group replicas, turn autoscaling on, or remove num-cpus
+
+- rule: replicas-zero
+  kind: RayJob
+  both: {worker.minReplicas: 0, worker.maxReplicas: 4, worker.replicas: null}
+  good: {cluster.enableInTreeAutoscaling: true}
+  finds:
+  - field: spec.rayClusterSpec.workerGroupSpecs[0].replicas
+    message: replicas is 0 or unset and autoscaling is off, so no worker ever starts
+    fix: 'set replicas, or enableInTreeAutoscaling: true'

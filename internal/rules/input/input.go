@@ -1,0 +1,49 @@
+package input
+
+import (
+	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/embedded"
+	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/shell"
+	"raygate.io/raygate/pkg/finding"
+)
+
+var inputSyntax = check.Rule{
+	ID:       check.InputSyntax,
+	Severity: finding.Error,
+	Summary:  "The file is not YAML or JSON that kubectl can read.",
+}
+
+// The readers report the limits on documents and quantities. These are the ones on text inside an object.
+var inputLimit = check.Rule{
+	ID:       check.InputLimit,
+	Severity: finding.Error,
+	Summary:  "A document, a quantity or an embedded text is past one of raygate's limits.",
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		for _, d := range []*embedded.Document{obj.JobRuntimeEnv().Document, obj.ServeConfig().Document} {
+			if d.Fault != nil && d.Fault.Limit {
+				report.At(d.Field, "%s, so raygate did not check the embedded YAML", d.Fault.Message).Fix("make it smaller")
+			}
+		}
+		for _, g := range obj.Groups() {
+			for key, text := range g.Params {
+				if len(text) > shell.MaxLength {
+					report.At(g.ParamPath(key), "the value is longer than %d KiB, so raygate did not check it", shell.MaxLength>>10).Fix("make it smaller")
+				}
+			}
+		}
+		report.SortByField()
+	},
+}
+
+var inputUnreadable = check.Rule{
+	ID:       check.Unreadable,
+	Severity: finding.Warning,
+	Summary:  "A value does not fit KubeRay's or Kueue's types, so its object could not be judged or used.",
+}
+
+var internalError = check.Rule{
+	ID:       check.InternalError,
+	Severity: finding.Warning,
+	Summary:  "A rule or a look-up failed. The other rules still decide.",
+}

@@ -1,0 +1,35 @@
+- rule: input-syntax
+  append: "  suspend: a: b\n"
+  finds:
+  - field: ""
+    message: mapping values are not allowed in this context, so kubectl cannot read the document
+    fix: correct the syntax
+
+- rule: input-limit
+  bad: {workerRay.resources.limits.cpu: "1e999"}
+  good: {workerRay.resources.limits.cpu: "1"}
+  finds:
+  - field: spec.workerGroupSpecs[0].template.spec.containers[0].resources.limits.cpu
+    message: a quantity may have at most 100 characters and an exponent within ±100, so raygate could not check the object
+    fix: make it smaller
+
+- rule: input-unreadable
+  badContext:
+  - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: batch, namespace: ml}, spec: {clusterQueue: [shared]}}
+  context:
+  - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: batch, namespace: ml}, spec: {clusterQueue: shared}}
+  finds:
+  - field: spec.clusterQueue
+    message: the value does not fit the field's type, so Ray objects are checked without this LocalQueue
+    fix: correct the value
+
+- rule: internal-error
+  policy:
+    custom:
+    - {id: team-label, expression: "object.metadata.labels.team != ''", message: the team label is empty}
+  bad: {metadata.labels: null}
+  good: {metadata.labels.team: search}
+  finds:
+  - field: spec
+    message: 'custom rule team-label could not be evaluated: no such key: labels'
+    fix: tell the team that runs raygate; the other rules still applied

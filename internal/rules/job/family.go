@@ -1,0 +1,38 @@
+// Package job holds the rules on a job's cluster, life cycle, submission and submitter.
+package job
+
+import (
+	"embed"
+
+	"raygate.io/raygate/internal/check"
+)
+
+//go:embed *.yaml
+var examples embed.FS
+
+// Family lists the rules in the order in which their findings are shown.
+var Family = check.Family{Examples: examples, Rules: []check.Rule{
+	jobNoCluster,
+	jobSelectorInvalid,
+	jobClusterNotFound,
+	jobClusterSpecUnused,
+	jobSuspendWithoutShutdown,
+	jobSuspendWithSelector,
+	jobClusterSuspended,
+	jobTTLWithoutShutdown,
+	jobNumberOutOfRange,
+	jobModeUnknown,
+	jobModeConflict,
+	jobDeletionStrategy,
+	jobMetadataVersion,
+	jobMetadataExpansion,
+	jobIDReused,
+	jobIDInvalid,
+	jobLogTailLost,
+	lifecycleClusterLeftRunning,
+	cronSchedule,
+	submitterNoImage,
+	submitterNoRestartPolicy,
+	submitterNoPullSecret,
+	submitterCommand,
+}}

@@ -1,0 +1,43 @@
+- rule: auth-options
+  both: &ray256 {cluster.rayVersion: "2.56.0", headRay.image: "rayproject/ray:2.56.0", workerRay.image: "rayproject/ray:2.56.0"}
+  bad: {cluster.authOptions: {enableK8sTokenAuth: true}}
+  good: {cluster.authOptions: {mode: token, enableK8sTokenAuth: true}}
+  finds:
+  - field: spec.authOptions.enableK8sTokenAuth
+    message: Kubernetes token auth is on but the mode is not token, so KubeRay refuses the spec
+    fix: 'set authOptions.mode: token'
+
+- rule: kuberay-cluster-only-option
+  kind: RayJob
+  bad: {cluster.upgradeStrategy.type: Recreate}
+  finds:
+  - field: spec.rayClusterSpec.upgradeStrategy
+    message: KubeRay supports the cluster's upgradeStrategy only on a RayCluster of its own, not under a RayJob
+    fix: remove it
+- rule: kuberay-cluster-only-option
+  kind: RayService
+  both: *ray256
+  bad: {cluster.authOptions: {mode: token, enableK8sTokenAuth: true}}
+  finds:
+  - field: spec.rayClusterConfig.authOptions.enableK8sTokenAuth
+    message: KubeRay supports Kubernetes token auth only on a RayCluster of its own, not under a RayService
+    fix: remove it
+
+- rule: kuberay-service-option
+  kind: RayService
+  bad: {head.headService.metadata.name: head}
+  finds:
+  - field: spec.rayClusterConfig.headGroupSpec.headService.metadata.name
+    message: a RayService names its head Services itself, so KubeRay refuses a name here
+    fix: remove the name
+- rule: kuberay-service-option
+  kind: RayService
+  bad: {metadata.annotations: {ray.io/initializing-timeout: soon}, spec.upgradeStrategy.type: NewClusterWithIncrementalUpgrade}
+  good: {metadata.annotations: {ray.io/initializing-timeout: 30m}}
+  finds:
+  - field: metadata.annotations[ray.io/initializing-timeout]
+    message: 'KubeRay refuses this: annotation ray.io/initializing-timeout has invalid format: soon. Expected Go duration format (e.g., ''5m'', ''1h'') or positive integer seconds'
+    fix: write a positive duration, such as 30m
+  - field: spec.upgradeStrategy
+    message: 'KubeRay refuses this: Ray Autoscaler is required for NewClusterWithIncrementalUpgrade'
+    fix: change it as the message says; the operator would only say so after admission

@@ -1,0 +1,35 @@
+// Package kueue predicts what Kueue refuses, and what it never admits.
+package kueue
+
+import (
+	"embed"
+
+	"raygate.io/raygate/internal/check"
+)
+
+//go:embed *.yaml
+var examples embed.FS
+
+// Family lists the rules in the order in which their findings are shown.
+var Family = check.Family{Examples: examples, Rules: []check.Rule{
+	kueueTooManyPodsets,
+	kueueAutoscalingNotElastic,
+	kueueGroupName,
+	kueueJobKeepsCluster,
+	kueueSelectorWithCluster,
+	kueueSelectorUnmanaged,
+	kueueLabelInvalid,
+	kueueLabelMisplaced,
+	kueueQueueRequired,
+	kueueFallbackQueue,
+	kueueAbsent,
+	kueueServiceSuspend,
+	kueueQueueMissing,
+	kueueQueueStopped,
+	kueueFlavorMissing,
+	kueueNamespaceNotSelected,
+	kueueResourceNotCovered,
+	kueueOverQuota,
+	kueueWorkersOutsideQuota,
+	kueueNoRequests,
+}}

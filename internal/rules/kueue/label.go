@@ -1,0 +1,145 @@
+package kueue
+
+import (
+	"strconv"
+
+	"k8s.io/utils/ptr"
+
+	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/state"
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/kueue"
+	"raygate.io/raygate/pkg/mutate"
+	"raygate.io/raygate/pkg/policy"
+)
+
+func queuePath(obj *facts.Object) finding.Path { return obj.LabelPath(kueue.QueueLabel) }
+
+var kueueSelectorWithCluster = check.Rule{
+	ID:       "kueue-selector-with-cluster",
+	Severity: finding.Error,
+	Summary:  "A queued job has clusterSelector beside a cluster spec.",
+	Applies:  facts.IsJob,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.SelectsCluster() && obj.Cluster != nil && obj.QueueLabel() != "" {
+			report.At(obj.Job.Path.Child("clusterSelector"), "Kueue refuses a queued job that has both clusterSelector and rayClusterSpec").Fix("remove one of them")
+		}
+	},
+}
+
+// Kueue's controller passes over a job with clusterSelector, but up to 0.17 at least its webhook suspends one
+// that has the label, and it adds the label wherever a LocalQueue is named default.
+var kueueSelectorUnmanaged = check.Rule{
+	ID:       "kueue-selector-unmanaged",
+	Severity: finding.Warning,
+	Summary:  "Kueue suspends a labelled job with clusterSelector, which it does not manage and KubeRay cannot suspend.",
+	Applies:  facts.IsJob,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if !obj.SelectsCluster() || obj.Cluster != nil || obj.Job.Suspend || !obj.HasKueue() {
+			return
+		}
+		if obj.QueueLabel() != "" {
+			report.At(queuePath(obj), "Kueue suspends a labelled job but never admits one with clusterSelector, and KubeRay then fails it").
+				Fix("remove the label, and queue the RayCluster instead")
+		} else if local, _ := state.LocalQueues.Get(obj.State(), obj.Meta.Namespace, "default"); local != nil {
+			report.At(obj.Job.Path.Child("clusterSelector"), `Kueue suspends every job in a namespace with a LocalQueue named "default", and KubeRay fails a suspended job with clusterSelector`).
+				Fix("%s", check.RenameDefaultQueue)
+		}
+	},
+}
+
+var kueueLabelInvalid = check.Rule{
+	ID:       "kueue-label-invalid",
+	Severity: finding.Error,
+	Summary:  "The queue name, or Kueue's max-exec-time-seconds label, is malformed.",
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		name, labelled := obj.Passed.Labels[kueue.QueueLabel]
+		if !labelled || !obj.HasKueue() || !obj.OwnsCluster() {
+			return
+		}
+		if !kueue.ValidQueueName(name) {
+			report.At(queuePath(obj), "%s cannot name a LocalQueue, so Kueue refuses the object", check.Quote(name)).Fix("use lower-case letters, digits, '-' and '.', at most 63")
+		}
+		const execTime = kueue.APIGroup + "/max-exec-time-seconds"
+		if text, set := obj.Passed.Labels[execTime]; set {
+			if seconds, err := strconv.Atoi(text); err != nil || seconds <= 0 {
+				report.At(obj.LabelPath(execTime), "%s is not a positive number of seconds, so Kueue refuses the object", check.Quote(text)).Fix(`write the seconds, such as "3600"`)
+			}
+		}
+	},
+}
+
+var kueueQueueRequired = check.Rule{
+	ID:       "kueue-queue-required",
+	Severity: finding.Error,
+	Summary:  "The policy sets whenNoQueue: deny, and the object has no queue.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if facts.Has(obj.Passed.Labels, kueue.QueueLabel) || obj.Service != nil || !obj.HasKueue() {
+			return
+		}
+		report.IfUnreadable(queuePath(obj), state.LocalQueues.Descriptor)
+		if obj.Policy().Kueue.WhenNoQueue == policy.Deny {
+			report.At(queuePath(obj), "the object has no queue, and the policy requires one in namespace %s", check.Quote(obj.Meta.Namespace)).
+				Fix("set the label to one of the namespace's LocalQueues")
+		}
+	},
+}
+
+// Kueue reads the label from the object's own labels, and a RayCronJob passes on only those of its job template.
+var kueueLabelMisplaced = check.Rule{
+	ID:       "kueue-label-misplaced",
+	Severity: finding.Warning,
+	Summary:  "The queue name is in an annotation, on a pod template, or on a RayCronJob outside its job template.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if facts.Has(obj.Passed.Labels, kueue.QueueLabel) && obj.QueueSource() == "" || !obj.HasKueue() {
+			return
+		}
+		misplaced := func(marks map[string]string, parent finding.Path, field string) {
+			if name := marks[kueue.QueueLabel]; name != "" && name != obj.QueueLabel() {
+				report.At(parent.Child(field).Key(kueue.QueueLabel), "the %s is not queued in %s, since Kueue does not look here for that", obj.Kind, check.Quote(name)).
+					Fix("move it to %s", obj.PassedPath.Child("labels"))
+			}
+		}
+		misplaced(obj.Meta.Labels, "metadata", "labels")
+		misplaced(obj.Passed.Annotations, obj.PassedPath, "annotations")
+		for _, pod := range obj.UsedPods() {
+			misplaced(pod.Labels, pod.Path, "metadata.labels")
+		}
+	},
+}
+
+var kueueFallbackQueue = check.Rule{
+	ID:       "kueue-fallback-queue",
+	Severity: finding.Warning,
+	Summary:  "The object got the policy's fallback queue.",
+	Applies:  facts.Queued,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.QueueSource() == mutate.FromFallback {
+			report.At(queuePath(obj), "namespace %s has no default queue, so raygate injected the fallback queue %s", check.Quote(obj.Meta.Namespace), check.Quote(obj.QueueLabel())).
+				Fix(`set the label, or annotate a LocalQueue with %s: "true"`, kueue.DefaultQueueAnnotation)
+		}
+	},
+}
+
+// Suspending a running object by hand is deliberate, so an update draws this only with a queue label.
+var kueueAbsent = check.Rule{
+	ID:       "kueue-absent",
+	Severity: finding.Warning,
+	Summary:  "The object is suspended in a cluster without Kueue. Only the webhook can know that.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.HasKueue() || obj.IsUpdate() && !facts.Has(obj.Passed.Labels, kueue.QueueLabel) {
+			return
+		}
+		path, suspended := obj.Cluster.Path, ptr.Deref(obj.Cluster.Suspend, false)
+		if obj.Job != nil {
+			path, suspended = obj.Job.Path, obj.Job.Suspend
+		}
+		if suspended {
+			report.At(path.Child("suspend"), "the object is suspended and the cluster has no Kueue, so nothing will resume it").Fix("remove suspend, or install Kueue")
+		}
+	},
+}

@@ -1,0 +1,99 @@
+package kueue
+
+import (
+	"cmp"
+
+	"k8s.io/utils/ptr"
+
+	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/kubename"
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/kueue"
+)
+
+// Kueue's own webhook forgets the submitter, so one group too many is admitted and then waits for ever.
+var kueueTooManyPodsets = check.Rule{
+	ID:       "kueue-too-many-podsets",
+	Severity: finding.Error,
+	Summary:  "The head, each worker group and a K8sJobMode submitter are a pod set each, and a Workload holds only so many.",
+	Applies:  facts.Queued,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		most := cmp.Or(ptr.Deref(obj.Policy().Kueue.MaxPodSets, 0), obj.State().Kueue().MaxPodSets, kueue.DefaultMaxPodSets)
+		others, with := 1, "the head"
+		if kueue.HasSubmitter(obj.Workload) {
+			others, with = 2, "the head and the submitter"
+		}
+		if groups := len(obj.Cluster.Workers()); groups+others > most {
+			report.UnderQueue(obj.Cluster.Path.Child("workerGroupSpecs"), "%d worker groups with %s make %d pod sets, and Kueue takes at most %d", groups, with, groups+others, most).
+				Fix("merge groups, to at most %d", max(0, most-others)).WithAmount("pod sets", float64(groups+others))
+		}
+	},
+}
+
+var kueueAutoscalingNotElastic = check.Rule{
+	ID:       "kueue-autoscaling-not-elastic",
+	Severity: finding.Error,
+	Summary:  "Only an elastic object may autoscale under a queue.",
+	Applies:  facts.Queued,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.Cluster.Autoscaling() && obj.Passed.Annotations[kueue.ElasticAnnotation] != "true" {
+			report.UnderQueue(obj.Cluster.Path.Child("enableInTreeAutoscaling"), "Kueue refuses autoscaling on an object that is not elastic").
+				Fix(`turn autoscaling off, or annotate the object with %s: "true"`, kueue.ElasticAnnotation)
+		}
+	},
+}
+
+// Kueue names each pod set after its group, in lower case.
+var kueueGroupName = check.Rule{
+	ID:       "kueue-group-name",
+	Severity: finding.Error,
+	Summary:  "A group's name must be free, and valid, as a pod set's name.",
+	Applies:  facts.Queued,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		taken := map[string]string{kueue.HeadPodSet: ""}
+		if kueue.HasSubmitter(obj.Workload) {
+			taken[kueue.SubmitterPodSet] = ""
+		}
+		for _, g := range obj.Cluster.Workers() {
+			name := kueue.PodSetName(g.Name)
+			// Two groups of the very same name have their own rule.
+			if other, clash := taken[name]; clash && other != g.Name {
+				report.UnderQueue(g.Path.Child("groupName"), "Kueue already has a pod set named %s, so it refuses the group", check.Quote(name)).Fix("rename the group")
+			} else if !kubename.DNSLabel(name) && kubename.Subdomain(name) && kubename.LabelValue(name) {
+				report.UnderQueue(g.Path.Child("groupName"), "%s is not a valid pod set name, so Kueue never creates the Workload", check.Quote(g.Name)).Fix("leave out the dots")
+			}
+			taken[name] = g.Name
+		}
+	},
+}
+
+var kueueJobKeepsCluster = check.Rule{
+	ID:       "kueue-job-keeps-cluster",
+	Severity: finding.Error,
+	Summary:  "A queued job must shut its cluster down.",
+	Applies:  facts.Queued,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.Job == nil || obj.Job.ShutsDown {
+			return
+		}
+		fix := "set shutdownAfterJobFinishes: true"
+		if obj.Job.DeletionStrategy != nil {
+			fix += ", and remove deletionStrategy"
+		}
+		report.UnderQueue(obj.Job.Path.Child("shutdownAfterJobFinishes"), "the job would keep its cluster after its quota is given back, so Kueue refuses it").Fix("%s", fix)
+	},
+}
+
+// On a RayService, Kueue's switch is the cluster's suspend.
+var kueueServiceSuspend = check.Rule{
+	ID:       "kueue-service-suspend",
+	Severity: finding.Warning,
+	Summary:  "A queued RayService sets spec.suspend.",
+	Applies:  facts.Queued,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.Service != nil && obj.Service.Suspend {
+			report.At("spec.suspend", "Kueue never clears spec.suspend on a RayService, so it takes quota and does not start").Fix("use spec.rayClusterConfig.suspend instead")
+		}
+	},
+}

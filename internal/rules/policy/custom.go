@@ -1,0 +1,91 @@
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/pkg/workload"
+)
+
+// Custom returns the policy's CEL rules for one object. They share its variables, each of which is built only if
+// an expression reads it.
+func Custom(obj *facts.Object) []check.Rule {
+	if len(obj.Policy().Custom) == 0 {
+		return nil
+	}
+	version := ""
+	if obj.Ray().Known() {
+		version = obj.Ray().String()
+	}
+	once := func(build func(*facts.Object) any) func() any {
+		return sync.OnceValue(func() any { return build(obj) })
+	}
+	variables := map[string]any{"object": once(celObject), "groups": once(celGroups), "totals": once(celTotals), "rayVersion": version, "queue": obj.QueueLabel()}
+	var rules []check.Rule
+	for _, custom := range obj.Policy().Custom {
+		rules = append(rules, check.Rule{ID: custom.ID, Severity: custom.Severity, Check: func(_ *facts.Object, report *check.Reporter) {
+			// CEL writes the variables that it resolves back into the map.
+			if passes, err := custom.Passes(maps.Clone(variables)); err != nil {
+				report.InternalError("spec", "custom rule %s could not be evaluated: %s", custom.ID, check.OneLine(err.Error()))
+			} else if !passes {
+				report.At("spec", "%s", check.OneLine(custom.Message)).Fix("%s", check.OneLine(cmp.Or(custom.Fix, "change the object to meet the policy's rule")))
+			}
+		}})
+	}
+	return rules
+}
+func celObject(obj *facts.Object) any {
+	object := map[string]any{}
+	_ = utiljson.Unmarshal(obj.JSON, &object) // The same text has been decoded already.
+	if metadata, ok := object["metadata"].(map[string]any); ok {
+		metadata["namespace"] = obj.Meta.Namespace
+	}
+	return object
+}
+
+func celGroups(obj *facts.Object) any {
+	groups := []any{}
+	for i, pod := range obj.UsedPods() {
+		g := pod.Group
+		if g == nil {
+			continue
+		}
+		template, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(g.Template)
+		group := map[string]any{
+			"name": g.Name, "head": g.Worker == nil, "image": g.Image(), "rayStartParams": g.Params, "template": template,
+			"replicas": 1, "minReplicas": 1, "maxReplicas": 1, "numOfHosts": g.Hosts(),
+			"pods": g.Pods(), "maxPods": obj.Cluster.MostPods(*g), "resources": celResources(obj.LargestPods()[i]),
+		}
+		if w := g.Worker; w != nil {
+			group["replicas"], group["minReplicas"], group["maxReplicas"] = *w.Replicas, *w.MinReplicas, *w.MaxReplicas
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+func celTotals(obj *facts.Object) any {
+	if !obj.OwnsCluster() {
+		return map[string]any{"workers": 0, "maxWorkers": 0, "resources": celResources(nil), "maxResources": celResources(nil)}
+	}
+	return map[string]any{
+		"workers": obj.Workers(workload.Group.Pods), "maxWorkers": obj.Workers(obj.Cluster.MostPods),
+		"resources": celResources(obj.TotalResources(workload.Group.Pods)), "maxResources": celResources(obj.TotalResources(obj.Cluster.MostPods)),
+	}
+}
+
+// celResources always has cpu and memory, so that expressions need not test for them.
+func celResources(list corev1.ResourceList) map[string]float64 {
+	amounts := map[string]float64{"cpu": 0, "memory": 0}
+	for name, amount := range list {
+		amounts[string(name)] = amount.AsFloat64Slow()
+	}
+	return amounts
+}

@@ -1,0 +1,108 @@
+- rule: limit-workers
+  policy: {limits: {maxWorkers: 8}}
+  both: {cluster.enableInTreeAutoscaling: true, worker.numOfHosts: 4}
+  bad: {worker.maxReplicas: 3}
+  good: {worker.maxReplicas: 2}
+  finds:
+  - field: spec.workerGroupSpecs
+    message: the cluster can have 12 workers, and the policy allows 8
+    fix: lower replicas, or maxReplicas under autoscaling
+- rule: limit-workers
+  policy: {limits: {maxWorkers: 8}}
+  both: {worker.maxReplicas: 2147483647}
+  bad: {worker.replicas: 2147483647, worker.numOfHosts: 2147483647}
+  good: {worker.replicas: 8}
+  finds:
+  - field: spec.workerGroupSpecs
+    message: the cluster can have 4611686014132420609 workers, and the policy allows 8
+    fix: lower replicas, or maxReplicas under autoscaling
+- rule: limit-workers
+  policy: {limits: {maxWorkers: 100}, overrides: [{namespaces: ["m*"], limits: {maxWorkers: 2}}, {namespaces: [other], limits: {maxWorkers: 1}}]}
+  bad: {worker.replicas: 3}
+  good: {worker.replicas: 2}
+  finds:
+  - field: spec.workerGroupSpecs
+    message: the cluster can have 3 workers, and the policy allows 2
+    fix: lower replicas, or maxReplicas under autoscaling
+- rule: limit-workers
+  policy:
+    limits: {maxWorkers: 2}
+    exceptions:
+    - {rules: [limit-workers], objects: [{kind: RayCluster, name: "big-*"}], reason: a benchmark, expires: 2999-01-01}
+    - {rules: [limit-workers], objects: [{name: train}], reason: a finished benchmark, expires: 2020-01-01}
+  both: {worker.replicas: 3}
+  good: {metadata.name: big-run}
+  finds:
+  - field: spec.workerGroupSpecs
+    message: the cluster can have 3 workers, and the policy allows 2
+    fix: lower replicas, or maxReplicas under autoscaling
+- rule: limit-workers
+  policy: {limits: {maxWorkers: 2}, allowIgnore: [limit-workers]}
+  both: {worker.replicas: 3}
+  good: {metadata.annotations: {raygate.io/ignore: "replicas-clamped, limit-workers"}}
+  finds:
+  - field: spec.workerGroupSpecs
+    message: the cluster can have 3 workers, and the policy allows 2
+    fix: lower replicas, or maxReplicas under autoscaling
+
+- rule: limit-worker-groups
+  policy: {limits: {maxWorkerGroups: 1}}
+  bad: {"cluster.workerGroupSpecs[1]": {groupName: more, template: {spec: {containers: [{name: ray, image: "rayproject/ray:2.54.0"}]}}}}
+  finds:
+  - field: spec.workerGroupSpecs
+    message: the cluster has 2 worker groups, and the policy allows 1
+    fix: merge or remove groups
+
+- rule: limit-resources
+  policy: {limits: {maxResources: {nvidia.com/gpu: 16}}}
+  both: {cluster.enableInTreeAutoscaling: true, "workerRay.resources.limits[nvidia.com/gpu]": 8}
+  bad: {worker.maxReplicas: 4}
+  good: {worker.maxReplicas: 2}
+  finds:
+  - field: spec
+    message: the cluster can use 32 nvidia.com/gpu at its largest, and the policy allows 16
+    fix: lower the replicas, maxReplicas or the pods' resources
+- rule: limit-resources
+  policy: {limits: {maxResources: {cpu: 10}}}
+  both: {cluster.enableInTreeAutoscaling: true, cluster.rayVersion: "2.56.0", headRay.image: "rayproject/ray:2.56.0", workerRay.image: "rayproject/ray:2.56.0"}
+  bad: {metadata.annotations: {ray.io/ippr: '{"groups": {"workers": {"max-cpu": 3, "max-memory": "8Gi", "resize-timeout": 60}}}'}}
+  good: {metadata.annotations: {ray.io/ippr: '{"groups": {"workers": {"max-cpu": 2, "max-memory": "8Gi", "resize-timeout": 60}}}'}}
+  finds:
+  - field: spec
+    message: the cluster can use 13500m cpu at its largest, and the policy allows 10
+    fix: lower the replicas, maxReplicas or the pods' resources
+- rule: limit-resources
+  policy: {limits: {maxResources: {memory: 1Ti}}}
+  bad: {worker.replicas: 2147483647, worker.maxReplicas: 2147483647, worker.numOfHosts: 2147483647}
+  finds:
+  - field: spec
+    message: the cluster can use 19807040610119340333266370560 memory at its largest, and the policy allows 1Ti
+    fix: lower the replicas, maxReplicas or the pods' resources
+
+- rule: limit-deadline
+  kind: RayJob
+  policy: &deadline {limits: {maxActiveDeadlineSeconds: 86400}}
+  bad: {job.activeDeadlineSeconds: null}
+  good: {job.activeDeadlineSeconds: 3600}
+  finds:
+  - field: spec.activeDeadlineSeconds
+    message: the job has no deadline, and the policy allows at most 86400 seconds
+    fix: set activeDeadlineSeconds
+- rule: limit-deadline
+  kind: RayCronJob
+  policy: *deadline
+  bad: {job.activeDeadlineSeconds: 86401}
+  good: {job.activeDeadlineSeconds: 86400}
+  finds:
+  - field: spec.jobTemplate.spec.activeDeadlineSeconds
+    message: the deadline is 86401 seconds, and the policy allows at most 86400
+    fix: lower it
+
+- rule: limit-required-label
+  policy: {limits: {requiredLabels: [team]}}
+  bad: {metadata.labels: null}
+  good: {metadata.labels.team: search}
+  finds:
+  - field: metadata.labels.team
+    message: the policy requires the label "team"
+    fix: add it, with a value

@@ -1,0 +1,27 @@
+// Package serve holds the rules on serveConfigV2.
+package serve
+
+import (
+	"embed"
+
+	"raygate.io/raygate/internal/check"
+)
+
+//go:embed *.yaml
+var examples embed.FS
+
+// Family lists the rules in the order in which their findings are shown.
+var Family = check.Family{Examples: examples, Rules: []check.Rule{
+	serveSyntax,
+	serveValue,
+	serveDuplicate,
+	serveImportPath,
+	serveRoutePrefix,
+	serveReplicas,
+	servePlacement,
+	serveIgnoredKey,
+	serveProxyUnready,
+	servePortMismatch,
+	serveReplicaFitsNoNode,
+	serveExceedsCluster,
+}}

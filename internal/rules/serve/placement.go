@@ -1,0 +1,72 @@
+package serve
+
+import (
+	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/embedded"
+	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/ordered"
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/rayversion"
+)
+
+var servePlacement = check.Rule{
+	ID:       "serve-placement",
+	Severity: finding.Error,
+	Summary:  "A deployment's placement group or custom resources are refused by Serve. The replica must fit into the first bundle.",
+	Applies:  facts.IsService,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		for _, d := range obj.Deployments() {
+			for name, amount := range d.Get("ray_actor_options").Get("resources").Entries() {
+				if facts.ReservedForActors(name) {
+					report.AtKey(amount, "%s is not a custom resource, so the application fails to deploy", check.Quote(name)).Fix("use num_cpus, num_gpus or memory, or remove it")
+				}
+			}
+			bundles := d.Get("placement_group_bundles")
+			if selectors := d.Get("placement_group_bundle_label_selector"); selectors.Kind() == embedded.List && deploymentSchema.Knows(obj.Ray(), "placement_group_bundle_label_selector") {
+				if count := len(selectors.Items()); !bundles.Present() || count != 1 && count != len(bundles.Items()) {
+					report.AtValue(selectors, "the selectors do not match placement_group_bundles, so Serve refuses the config").
+						Fix("list the bundles, and one selector for all or one for each").WarnIf(obj.Ray().Before(rayversion.Since(54)))
+				}
+			}
+			if bundles.Kind() == embedded.List {
+				checkBundles(report, d, bundles, obj.Ray().Before(rayversion.Since(facts.OldestCheckedRay)))
+			}
+		}
+	},
+}
+
+func checkBundles(report *check.Reporter, d, bundles embedded.Value, uncertain bool) {
+	if perNode := d.Get("max_replicas_per_node"); perNode.Present() {
+		report.AtValue(perNode, "Serve refuses this beside placement_group_bundles").Fix("remove one of them").WarnIf(uncertain)
+	}
+	if bundles.Empty() {
+		report.AtValue(bundles, "the list is empty, so the application fails to deploy").Fix("list a bundle, or remove the key").WarnIf(uncertain)
+		return
+	}
+	items := bundles.Items()
+	for _, bundle := range items {
+		asks := false
+		for _, amount := range bundle.Entries() {
+			number, numeric := amount.Number()
+			asks = asks || number != 0 || !numeric
+		}
+		if !asks && bundle.Kind() == embedded.Mapping {
+			report.AtValue(bundle, "the bundle asks for nothing, so the application fails to deploy").Fix("give it a resource, or remove it").WarnIf(uncertain)
+		}
+	}
+	// Without options in the config, those in the code count.
+	actor := d.Get("ray_actor_options")
+	if actor.Kind() != embedded.Mapping || items[0].Empty() {
+		return
+	}
+	needs := replicaDemand(actor, "num_cpus", "num_gpus", actor.Get("resources"))
+	if !actor.Get("num_cpus").Present() {
+		needs["CPU"] = 1
+	}
+	for name, needed := range ordered.Entries(needs) {
+		if offered, _ := (embedded.Value{Data: items[0].Fields()[name]}).Number(); offered < needed {
+			report.AtValue(items[0], "the replica runs in this bundle and needs %g %s, but it has %g, so the application fails to deploy", needed, check.Quote(name), offered).
+				Fix("enlarge the first bundle, or lower ray_actor_options, where num_cpus is 1 by default").WarnIf(uncertain)
+		}
+	}
+}

@@ -1,0 +1,21 @@
+// Package version holds the rules on the Ray and Python versions of the images, and on rayVersion.
+package version
+
+import (
+	"embed"
+
+	"raygate.io/raygate/internal/check"
+)
+
+//go:embed *.yaml
+var examples embed.FS
+
+// Family lists the rules in the order in which their findings are shown.
+var Family = check.Family{Examples: examples, Rules: []check.Rule{
+	versionWorkerMismatch,
+	versionPythonMismatch,
+	versionRayversionMismatch,
+	versionSubmitterMismatch,
+	versionAutoscalerMismatch,
+	versionFeatureTooNew,
+}}

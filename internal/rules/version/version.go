@@ -1,0 +1,161 @@
+package version
+
+import (
+	"cmp"
+
+	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
+	"k8s.io/utils/ptr"
+
+	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/rayversion"
+	"raygate.io/raygate/pkg/workload"
+)
+
+// agreedVersion returns the Ray version of the cluster's images, if those that tell one all tell the same.
+func agreedVersion(obj *facts.Object) rayversion.Version {
+	_, reference := obj.ReferenceImage()
+	for _, g := range obj.Groups() {
+		if image := obj.Image(g.Image()); image.Guessed || image.Ray.Differs(reference.Ray) {
+			return rayversion.Version{}
+		}
+	}
+	return reference.Ray
+}
+
+// A worker's init container runs `ray health-check`, which fails for ever on any other Ray version than the head's.
+var versionWorkerMismatch = check.Rule{
+	ID:       "version-worker-mismatch",
+	Severity: finding.Error,
+	Summary:  "Every group must run the head's Ray version, down to the patch.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		first, reference := obj.ReferenceImage()
+		for _, g := range obj.Cluster.Workers() {
+			if image := obj.Image(g.Image()); image.Ray.Differs(reference.Ray) {
+				report.At(g.RayPath("image"), "%s runs Ray %s but %s runs %s, so its workers never join", check.GroupName(g), image.Ray, check.GroupName(first), reference.Ray).
+					Fix("use the same Ray version in every group").WarnIf(image.Guessed || reference.Guessed)
+			}
+		}
+	},
+}
+
+var versionPythonMismatch = check.Rule{
+	ID:       "version-python-mismatch",
+	Severity: finding.Error,
+	Summary:  "Every group must run the same Python. Where a tag states none, its default draws only a warning.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		var first workload.Group
+		var reference rayversion.Image
+		python := func(image rayversion.Image) string { return cmp.Or(image.Python, image.DefaultPython()) }
+		for _, g := range obj.Groups() {
+			switch image := obj.Image(g.Image()); {
+			case python(image) == "":
+			case python(reference) == "" || reference.Python == "" && python(image) == python(reference) && image.Python != "":
+				first, reference = g, image
+			case python(image) == python(reference):
+			case image.Python != "" && reference.Python != "" || !image.Ray.Differs(reference.Ray):
+				report.At(g.RayPath("image"), "%s runs Python %s but %s runs %s, so `ray start` refuses to join them",
+					check.GroupName(g), python(image), check.GroupName(first), python(reference)).
+					Fix("give every group's tag the same -py suffix").WarnIf(image.Python == "" || reference.Python == "")
+			}
+		}
+	},
+}
+
+// KubeRay never looks at the image: it picks probes and allows features by rayVersion alone.
+var versionRayversionMismatch = check.Rule{
+	ID:       "version-rayversion-mismatch",
+	Severity: finding.Error,
+	Summary:  "rayVersion must be the version in the images.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		g, image := obj.ReferenceImage()
+		if !rayversion.Parse(obj.Cluster.RayVersion).Differs(image.Ray) {
+			return
+		}
+		n := report.At(obj.Cluster.Path.Child("rayVersion"), "rayVersion is %s but %s runs Ray %s, so KubeRay picks probes and features for the wrong release",
+			check.Quote(obj.Cluster.RayVersion), check.GroupName(g), image.Ray).Fix("set rayVersion to %q, or change the images", image.Ray).WarnIf(image.Guessed)
+		if agreed := agreedVersion(obj); agreed.Known() {
+			n.Repair(agreed.String())
+		}
+	},
+}
+
+var versionSubmitterMismatch = check.Rule{
+	ID:       "version-submitter-mismatch",
+	Severity: finding.Warning,
+	Summary:  "The submitter runs another Ray version than the cluster.",
+	Applies:  facts.IsJob,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		template, path := obj.Job.Submitter()
+		if template == nil || len(template.Spec.Containers) == 0 || template.Spec.Containers[0].Image == obj.Head().Image {
+			return
+		}
+		if version := obj.Image(template.Spec.Containers[0].Image).Ray; version.Differs(obj.Ray()) {
+			report.At(path.Child("spec.containers[0].image"), "the submitter runs Ray %s but the cluster runs %s, and the job API promises nothing across releases", version, obj.Ray()).
+				Fix("use the head's image")
+		}
+	},
+}
+
+var versionAutoscalerMismatch = check.Rule{
+	ID:       "version-autoscaler-mismatch",
+	Severity: finding.Warning,
+	Summary:  "The autoscaler runs another Ray version than the cluster.",
+	Applies:  facts.Autoscaled,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if ref := obj.Cluster.Autoscaler().Image; ref != obj.Cluster.Head().Image() && obj.Image(ref).Ray.Differs(obj.Ray()) {
+			report.At(obj.Cluster.Path.Child("autoscalerOptions.image"), "the autoscaler runs Ray %s but the cluster runs %s, so it may fail Ray's version check and scale nothing", obj.Image(ref).Ray, obj.Ray()).
+				Fix("remove the image, so that the head's is used")
+		}
+	},
+}
+
+// KubeRay checks these against rayVersion, whatever the image holds.
+var versionFeatureTooNew = check.Rule{
+	ID:            "version-feature-too-new",
+	Severity:      finding.Error,
+	Summary:       "KubeRay allows token auth, labelRefs, group priorities and idle termination only from a certain rayVersion.",
+	KubeRayErrors: []string{"RayVersion was not specified", "RayVersion format is invalid", "minimum Ray version is", "is unset or invalid", "requires Ray version", "should be Never or unset when using autoscaler V2"},
+	Applies:       facts.HasClusterSpec,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		declared := rayversion.Parse(obj.Cluster.RayVersion)
+		agreed := agreedVersion(obj)
+		need := func(field finding.Path, feature string, minor int) {
+			since := rayversion.Since(minor)
+			if declared.AtLeast(since) {
+				return
+			}
+			n := report.At(field, "%s needs rayVersion %s or later, but it is %s, so KubeRay refuses the spec", feature, since, check.Quote(obj.Cluster.RayVersion)).
+				Fix("run Ray %s or later, and say so in rayVersion", since)
+			if obj.Cluster.RayVersion == "" && agreed.AtLeast(since) {
+				n.Edit = &finding.Edit{Field: obj.Cluster.Path.Child("rayVersion"), Value: agreed.String()}
+			}
+		}
+		spec := obj.Cluster.RayClusterSpec
+		switch {
+		case !utils.IsAuthEnabled(spec):
+		case utils.IsK8sAuthEnabled(spec.AuthOptions):
+			need(obj.Cluster.Path.Child("authOptions.enableK8sTokenAuth"), "Kubernetes token auth", 55)
+		default:
+			need(obj.Cluster.Path.Child("authOptions.mode"), "token auth", 52)
+		}
+		if spec.IdleTerminationOptions != nil {
+			need(obj.Cluster.Path.Child("idleTerminationOptions"), "idle termination", 60)
+		}
+		for _, g := range obj.Groups() {
+			if g.Worker != nil && len(g.Worker.LabelRefs) > 0 {
+				need(g.Path.Child("labelRefs"), "labelRefs", 45)
+			}
+			if g.Worker != nil && ptr.Deref(g.Worker.Priority, 0) != 0 {
+				need(g.Path.Child("priority"), "a group's priority", 56)
+			}
+			if policy := g.Template.Spec.RestartPolicy; policy != "" && policy != "Never" && obj.Cluster.Autoscaling() && utils.IsAutoscalingV2Enabled(spec) {
+				need(g.Path.Child("template.spec.restartPolicy"), "under autoscaler v2, a restartPolicy other than Never", 56)
+			}
+		}
+	},
+}
