@@ -7,9 +7,6 @@ import (
 	"runtime/metrics"
 )
 
-// offlineHeadroom keeps a run over ten thousand small files within 90 MiB.
-const offlineHeadroom = 14 << 20
-
 // tuneGC makes collections rare, unless the user has set the collector up. Nearly all that raygate allocates is
 // garbage at once, so by default Go would collect hundreds of times a second. A higher GOGC would multiply the
 // memory that a large document needs, so instead the heap may grow by half of what is live plus the headroom.

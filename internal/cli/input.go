@@ -61,7 +61,6 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 
 // open finds the sources, and returns a linter that has surveyed them.
 func (f *inputFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*manifest.Source, error) {
-	tuneGC(offlineHeadroom)
 	linter := &lint.Linter{Engine: engine.Engine{Store: &inventory.Store{}}, Now: time.Now()}
 	var err error
 	if linter.Engine.Policy, err = loadPolicy(f.policy); err != nil {

@@ -30,14 +30,14 @@ func (o *Object) Image(ref string) rayversion.Image {
 	if ref == "" {
 		return rayversion.Image{}
 	}
-	image, seen := o.images[ref]
-	if !seen {
-		image, _ = rayversion.ParseImage(ref)
-		if version := o.Policy().Ray.VersionOf(ref, image); version.Known() {
-			image.Ray, image.Guessed = version, false
-		}
-		o.images[ref] = image
+	if image := o.images[ref]; image != nil {
+		return *image
 	}
+	image, _ := rayversion.ParseImage(ref)
+	if version := o.Policy().Ray.VersionOf(ref, image); version.Known() {
+		image.Ray, image.Guessed = version, false
+	}
+	o.images[ref] = &image
 	return image
 }
 

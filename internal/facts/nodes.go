@@ -135,20 +135,20 @@ const maxComparisons = 500_000
 
 // Scheduler tells whether Ray could place a task or an actor on some node of the cluster.
 type Scheduler struct {
-	nodes       []Node
+	obj         *Object
 	comparisons int
 }
 
 // Scheduler returns a Scheduler for one rule's use.
-func (o *Object) Scheduler() *Scheduler { return &Scheduler{nodes: o.Nodes()} }
+func (o *Object) Scheduler() *Scheduler { return &Scheduler{obj: o} }
 
 // Unplaceable returns the resource that keeps a demand off every node, "" if it is their combination, and
 // whether the demand fits nowhere.
 func (s *Scheduler) Unplaceable(demand Resources) (string, bool) {
 	fits := func(demand Resources) bool {
-		return slices.ContainsFunc(s.nodes, func(n Node) bool { return n.fits(demand) })
+		return slices.ContainsFunc(s.obj.Nodes(), func(n Node) bool { return n.fits(demand) })
 	}
-	if s.comparisons += len(s.nodes) * len(demand); len(demand) == 0 || s.comparisons > maxComparisons || fits(demand) {
+	if s.comparisons += len(s.obj.Nodes()) * len(demand); len(demand) == 0 || s.comparisons > maxComparisons || fits(demand) {
 		return "", false
 	}
 	for name, amount := range ordered.Entries(demand) {

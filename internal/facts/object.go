@@ -53,7 +53,7 @@ type Object struct {
 	podSets     lazy[[]kueue.PodSet]
 	largestPods lazy[[]corev1.ResourceList]
 	nodes       lazy[[]Node]
-	images      map[string]rayversion.Image
+	images      map[string]*rayversion.Image
 }
 
 type lazy[T any] struct {
@@ -70,7 +70,7 @@ func (l *lazy[T]) get(derive func() T) T {
 
 // Of returns the view of an object, which must not change from then on.
 func Of(w *workload.Workload, in Inputs) *Object {
-	o := &Object{Workload: w, in: in, pods: w.Pods(), hasKueue: in.State.Kueue().Installed, images: map[string]rayversion.Image{}}
+	o := &Object{Workload: w, in: in, pods: w.Pods(), hasKueue: in.State.Kueue().Installed, images: map[string]*rayversion.Image{}}
 	if o.hasKueue {
 		o.queueLabel = w.Passed.Labels[kueue.QueueLabel]
 	}

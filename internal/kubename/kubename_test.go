@@ -27,3 +27,17 @@ func TestAgreesWithKubernetes(t *testing.T) {
 		require.Equal(t, len(validation.ValidateAnnotations(map[string]string{s: ""}, nil)) == 0, AnnotationKey(s), "annotation %q", s)
 	}
 }
+
+func BenchmarkQualified(b *testing.B) {
+	const name = "kueue.x-k8s.io/queue-name"
+	b.Run("kubename", func(b *testing.B) {
+		for b.Loop() {
+			Qualified(name)
+		}
+	})
+	b.Run("apimachinery", func(b *testing.B) {
+		for b.Loop() {
+			names.IsQualifiedName(name)
+		}
+	})
+}

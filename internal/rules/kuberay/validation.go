@@ -38,7 +38,7 @@ func validateCluster(obj *facts.Object) error {
 	if obj.Cluster == nil {
 		return nil
 	}
-	spec := withoutAlphaFeatures(obj.Cluster.RayClusterSpec)
+	spec := new(withoutAlphaFeatures(*obj.Cluster.RayClusterSpec))
 	err := utils.ValidateRayClusterSpec(spec, obj.Passed.Annotations)
 	if err == nil && obj.Cron != nil {
 		// A RayCronJob's template is also validated without its annotations.
@@ -49,8 +49,7 @@ func validateCluster(obj *facts.Object) error {
 
 // withoutAlphaFeatures leaves out what KubeRay's validation refuses unless a feature gate of the whole process is
 // switched on. Other rules check those features.
-func withoutAlphaFeatures(written *rayv1.RayClusterSpec) *rayv1.RayClusterSpec {
-	spec := *written
+func withoutAlphaFeatures(spec rayv1.RayClusterSpec) rayv1.RayClusterSpec {
 	spec.HistoryServerOptions, spec.NetworkPolicy, spec.TLSOptions = nil, nil, nil
 	if spec.GcsFaultToleranceOptions != nil {
 		spec.GcsFaultToleranceOptions = &rayv1.GcsFaultToleranceOptions{RedisAddress: "valid"}
@@ -61,7 +60,7 @@ func withoutAlphaFeatures(written *rayv1.RayClusterSpec) *rayv1.RayClusterSpec {
 			spec.WorkerGroupSpecs[i].LabelRefs = nil
 		}
 	}
-	return &spec
+	return spec
 }
 
 func validateUpgrade(obj *facts.Object) error {

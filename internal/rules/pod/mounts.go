@@ -22,7 +22,7 @@ var podMountWithoutVolume = check.Rule{
 	Check:    forEachPod(podCheck.mountedVolumes),
 }
 
-func (c podCheck) mountedVolumes(spec fieldpath.Path) {
+func (c podCheck) mountedVolumes(_ fieldpath.Path) {
 	volumes := fieldcheck.Seen[string]{}
 	for i := range c.pod.Spec.Volumes {
 		volumes.Again(c.pod.Spec.Volumes[i].Name)
@@ -41,7 +41,7 @@ func (c podCheck) mountedVolumes(spec fieldpath.Path) {
 			c.missingVolume(at, name).WarnIf(injected)
 		}
 	}
-	c.containers(spec, func(k podContainer) {
+	c.containers(func(k podContainer) {
 		for i := range k.VolumeMounts {
 			need(k.at.Item("volumeMounts", i).Child("name"), k.VolumeMounts[i].Name)
 		}

@@ -31,7 +31,7 @@ func (c podCheck) groupName(fieldpath.Path) {
 	const kept, replicaSuffix = 50, "-xxxxx"
 	g := c.pod.Group
 	inPodName := g.Name[:max(0, min(len(g.Name), kept-1-c.clusterNameLength()))]
-	at := fieldpath.New(g.Path).Child("groupName")
+	at := fieldpath.Child(g.Path, "groupName")
 	switch {
 	case !kubename.LabelValue(g.Name):
 		c.Invalid(at.Field(), "the group name "+check.Quote(g.Name)+" cannot be a label's value").Fix("use %s", kubename.DNSLabelForm)
@@ -67,9 +67,9 @@ var podContainerName = check.Rule{
 	Check:    forEachPod(podCheck.containerNames),
 }
 
-func (c podCheck) containerNames(spec fieldpath.Path) {
+func (c podCheck) containerNames(_ fieldpath.Path) {
 	names := fieldcheck.Seen[string]{}
-	c.containers(spec, func(k podContainer) {
+	c.containers(func(k podContainer) {
 		at := k.at.Child("name")
 		switch {
 		case k.added || !c.Name(at, k.Name, "container name", fieldcheck.DNSLabel):
@@ -94,12 +94,12 @@ var podImageMissing = check.Rule{
 	Check:    forEachPod(podCheck.images),
 }
 
-func (c podCheck) images(spec fieldpath.Path) {
+func (c podCheck) images(_ fieldpath.Path) {
 	if c.submitter() {
 		return
 	}
 	var known, injected bool
-	c.containers(spec, func(k podContainer) {
+	c.containers(func(k podContainer) {
 		if k.Image == "" && !k.added {
 			if !known {
 				known, injected = true, c.injected()
@@ -118,8 +118,8 @@ var podLabelInvalid = check.Rule{
 }
 
 func (c podCheck) podLabels(spec fieldpath.Path) {
-	c.Labels(spec.Parent().Child("metadata.labels"), c.pod.Labels, c.overwritten)
-	c.Annotations(spec.Parent().Child("metadata.annotations"), c.pod.Annotations)
+	c.Labels(fieldpath.Child(c.pod.Path, "metadata.labels"), c.pod.Labels, c.overwritten)
+	c.Annotations(fieldpath.Child(c.pod.Path, "metadata.annotations"), c.pod.Annotations)
 	c.Labels(spec.Child("nodeSelector"), c.pod.Spec.NodeSelector, nil)
 }
 

@@ -30,7 +30,7 @@ func forEachPod(checkPod func(podCheck, fieldpath.Path)) func(*facts.Object, *ch
 			if g := c.pod.Group; g != nil {
 				c.Target, c.Dormant = "pod", obj.Cluster.MostPods(*g) == 0
 			}
-			checkPod(c, *fieldpath.New(c.pod.Path).Child("spec"))
+			checkPod(c, *fieldpath.Child(c.pod.Path, "spec"))
 		}
 		report.SortByField()
 	}
@@ -45,17 +45,17 @@ type podContainer struct {
 }
 
 func forEachContainer(checkContainer func(podCheck, podContainer)) func(*facts.Object, *check.Reporter) {
-	return forEachPod(func(c podCheck, spec fieldpath.Path) {
-		c.containers(spec, func(k podContainer) { checkContainer(c, k) })
+	return forEachPod(func(c podCheck, _ fieldpath.Path) {
+		c.containers(func(k podContainer) { checkContainer(c, k) })
 	})
 }
 
-func (c podCheck) containers(spec fieldpath.Path, visit func(podContainer)) {
+func (c podCheck) containers(visit func(podContainer)) {
 	for i := range c.pod.Spec.Containers {
-		visit(podContainer{Container: &c.pod.Spec.Containers[i], at: *spec.Parent().Item("spec.containers", i), ray: i == 0})
+		visit(podContainer{Container: &c.pod.Spec.Containers[i], at: *fieldpath.Item(c.pod.Path, "spec.containers", i), ray: i == 0})
 	}
 	for i := range c.pod.Spec.InitContainers {
-		visit(podContainer{Container: &c.pod.Spec.InitContainers[i], at: *spec.Parent().Item("spec.initContainers", i), init: true})
+		visit(podContainer{Container: &c.pod.Spec.InitContainers[i], at: *fieldpath.Item(c.pod.Path, "spec.initContainers", i), init: true})
 	}
 	if !c.head() {
 		return
@@ -63,14 +63,14 @@ func (c podCheck) containers(spec fieldpath.Path, visit func(podContainer)) {
 	// The options have the field names of a container.
 	cluster := c.obj.Cluster
 	if o := cluster.AutoscalerOptions; o != nil && c.autoscaler() {
-		visit(podContainer{added: true, at: *fieldpath.New(cluster.Path).Child("autoscalerOptions"), Container: &corev1.Container{
+		visit(podContainer{added: true, at: *fieldpath.Child(cluster.Path, "autoscalerOptions"), Container: &corev1.Container{
 			Resources: ptr.Deref(o.Resources, corev1.ResourceRequirements{}), ImagePullPolicy: ptr.Deref(o.ImagePullPolicy, ""),
 			Env: o.Env, EnvFrom: o.EnvFrom, VolumeMounts: o.VolumeMounts, SecurityContext: o.SecurityContext,
 		}})
 	}
 	if history := cluster.HistoryServerOptions; history != nil && history.CollectorOptions != nil {
 		o := history.CollectorOptions
-		visit(podContainer{added: true, at: *fieldpath.New(cluster.Path).Child("historyServerOptions.collectorOptions"), Container: &corev1.Container{
+		visit(podContainer{added: true, at: *fieldpath.Child(cluster.Path, "historyServerOptions.collectorOptions"), Container: &corev1.Container{
 			Resources: ptr.Deref(o.Resources, corev1.ResourceRequirements{}), ImagePullPolicy: ptr.Deref(o.ImagePullPolicy, ""),
 			Env: o.Env, SecurityContext: o.SecurityContext,
 		}})

@@ -17,10 +17,10 @@ var podPortInvalid = check.Rule{
 	Check:    forEachPod(podCheck.ports),
 }
 
-func (c podCheck) ports(spec fieldpath.Path) {
+func (c podCheck) ports(_ fieldpath.Path) {
 	shared := fieldcheck.Seen[fieldcheck.Port]{}
 	metrics := c.pod.Spec.HostNetwork && !c.submitter() && c.pod.Group.Ray() != nil && facts.AddsMetricsPort(c.pod.Group.Ray().Ports)
-	c.containers(spec, func(k podContainer) {
+	c.containers(func(k podContainer) {
 		if len(k.Ports) == 0 {
 			return
 		}

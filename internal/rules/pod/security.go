@@ -34,7 +34,7 @@ func (c podCheck) securityContexts(spec fieldpath.Path) {
 		}
 		c.profiles(at, s.SeccompProfile, s.AppArmorProfile)
 	}
-	c.containers(spec, func(k podContainer) {
+	c.containers(func(k podContainer) {
 		s, at := k.SecurityContext, k.at.Child("securityContext")
 		if s == nil {
 			return

@@ -34,7 +34,7 @@ func (c podCheck) restartPolicies(spec fieldpath.Path) {
 	default:
 		c.OneOf(at, string(policy), "restart policy", "", "Always", "OnFailure", "Never")
 	}
-	c.containers(spec, func(k podContainer) {
+	c.containers(func(k podContainer) {
 		// KubeRay gives its own sidecar submitter a policy where the cluster allows that.
 		if k.RestartPolicy == nil || k.Name == utils.SubmitterContainerName && c.head() {
 			return
@@ -54,7 +54,7 @@ var podSettingInvalid = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		forEachPod(podCheck.podSettings)(obj, report)
 		if j := obj.Job; j != nil && j.SubmissionMode == rayv1.K8sJobMode && j.SubmitterConfig != nil && j.SubmitterConfig.BackoffLimit != nil {
-			fieldcheck.Checker{Report: report, Target: "submitter"}.InRange(fieldpath.New(j.Path).Child("submitterConfig.backoffLimit"),
+			fieldcheck.Checker{Report: report, Target: "submitter"}.InRange(fieldpath.Child(j.Path, "submitterConfig.backoffLimit"),
 				int64(*j.SubmitterConfig.BackoffLimit), "the backoff limit", 0, math.MaxInt32)
 		}
 	},
@@ -84,7 +84,7 @@ func (c podCheck) podSettings(spec fieldpath.Path) {
 	if s.HostPID && ptr.Deref(s.ShareProcessNamespace, false) {
 		c.Invalid(spec.Child("shareProcessNamespace").Field(), "shareProcessNamespace and hostPID exclude each other").Fix("keep one")
 	}
-	c.containers(spec, func(k podContainer) {
+	c.containers(func(k podContainer) {
 		c.OneOf(k.at.Child("imagePullPolicy"), string(k.ImagePullPolicy), "pull policy", "", "Always", "IfNotPresent", "Never")
 		c.OneOf(k.at.Child("terminationMessagePolicy"), string(k.TerminationMessagePolicy), "termination message policy", "", "File", "FallbackToLogsOnError")
 	})

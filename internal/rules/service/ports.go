@@ -124,7 +124,7 @@ func (c serviceCheck) duplicatePorts() {
 }
 
 func (c serviceCheck) duplicateContainerPort(port fieldcheck.Port, index int, metricsAdded bool) {
-	at := fieldpath.New(c.obj.Cluster.Head().RayPath("ports").Index(index))
+	at := fieldpath.Item(c.obj.Cluster.Head().Path, "template.spec.containers[0].ports", index)
 	if metricsAdded && port.Number == utils.DefaultMetricsPort {
 		c.Invalid(at.Child("name").Field(), `port 8080 is not named "metrics", and KubeRay adds another 8080 that is`).
 			Fix(`name it "metrics", or move it to another number`)

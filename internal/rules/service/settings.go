@@ -37,12 +37,12 @@ func forEachService(checkService func(serviceCheck)) func(*facts.Object, *check.
 		}
 		checkService(serviceCheck{
 			Checker: fieldcheck.Checker{Report: report, Target: "head's Service"}, obj: obj,
-			own: obj.Cluster.HeadGroupSpec.HeadService, at: *fieldpath.New(head.Path).Child("headService"),
+			own: obj.Cluster.HeadGroupSpec.HeadService, at: *fieldpath.Child(head.Path, "headService"),
 		})
 		if own := usedServeService(obj.Service); own != nil {
 			checkService(serviceCheck{
 				Checker: fieldcheck.Checker{Report: report, Target: "Serve Service"}, obj: obj,
-				serve: true, own: own, at: *fieldpath.New("spec.serveService"),
+				serve: true, own: own, at: *fieldpath.Child("spec", "serveService"),
 			})
 		}
 		report.SortByField()
@@ -107,8 +107,8 @@ func (c serviceCheck) overwritten(key string) bool {
 // sharedSettings checks the fields of the cluster that go into its Services.
 func (c serviceCheck) sharedSettings() {
 	obj := c.obj
-	c.Annotations(fieldpath.New(obj.Cluster.Path).Child("headServiceAnnotations"), obj.Cluster.HeadServiceAnnotations)
-	at, kind := fieldpath.New(obj.Cluster.Head().Path).Child("serviceType"), obj.Cluster.HeadGroupSpec.ServiceType
+	c.Annotations(fieldpath.Child(obj.Cluster.Path, "headServiceAnnotations"), obj.Cluster.HeadServiceAnnotations)
+	at, kind := fieldpath.Child(obj.Cluster.Head().Path, "serviceType"), obj.Cluster.HeadGroupSpec.ServiceType
 	switch serve := usedServeService(obj.Service); {
 	case c.own == nil:
 		c.serviceType(at, kind, "")
