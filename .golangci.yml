@@ -9,23 +9,48 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     depguard:
       rules:
-        # The engine is pure, which is what lets both front ends share it.
+        # docs/architecture.md shows the layers. A package imports only from those below its own.
         engine:
-          files: ["**/pkg/**", "!$test"]
+          files: ["**/pkg/**", "**/internal/rules/**", "**/internal/verdict/**", "**/internal/state/**", "**/internal/check/**", "**/internal/facts/**", "**/internal/fieldcheck/**", "**/internal/fieldpath/**", "**/internal/embedded/**", "**/internal/rayschema/**", "!$test"]
           deny:
-            - {pkg: os, desc: pkg/ touches no disk}
-            - {pkg: net/http, desc: pkg/ touches no network}
-            - {pkg: k8s.io/client-go, desc: rules read the inventory}
-            - {pkg: sigs.k8s.io/controller-runtime, desc: it belongs to the server}
-            - {pkg: raygate.io/raygate/internal/cli, desc: "front ends import the engine, never the reverse"}
-            - {pkg: raygate.io/raygate/internal/server, desc: "front ends import the engine, never the reverse"}
-            - {pkg: raygate.io/raygate/internal/manifest, desc: "front ends import the engine, never the reverse"}
-            - {pkg: raygate.io/raygate/internal/report, desc: "front ends import the engine, never the reverse"}
+            - {pkg: os, desc: "the engine touches no disk"}
+            - {pkg: net/http, desc: "the engine touches no network"}
+            - {pkg: k8s.io/client-go, desc: "the engine touches no network"}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: "the engine touches no network"}
+            - {pkg: k8s.io/apiserver/pkg/util/feature, desc: "the engine changes no global state"}
+            - {pkg: raygate.io/raygate/internal/audit, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/catalog, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/cli, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/kube$, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/lint, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/manifest, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/report, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/schema, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/server, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/watch, desc: "front ends and adapters import the engine, never the reverse"}
+        families:
+          files: ["**/internal/rules/*/*.go"]
+          deny:
+            - {pkg: raygate.io/raygate/internal/rules, desc: "a family never imports another; what two need goes into facts or check"}
+            - {pkg: raygate.io/raygate/internal/verdict, desc: "rules report raw findings"}
+            - {pkg: raygate.io/raygate/pkg/engine, desc: "rules report raw findings"}
+            - {pkg: raygate.io/raygate/pkg/validate, desc: "rules report raw findings"}
+            - {pkg: raygate.io/raygate/pkg/inventory, desc: "rules read the snapshot that facts gives them"}
+        below-the-rules:
+          files: ["**/internal/verdict/**", "**/internal/check/**", "**/internal/facts/**", "**/internal/fieldcheck/**", "**/internal/fieldpath/**", "**/internal/embedded/**", "**/internal/rayschema/**", "!$test"]
+          deny:
+            - {pkg: raygate.io/raygate/internal/rules, desc: "rules sit above what they stand on"}
+            - {pkg: raygate.io/raygate/pkg/engine, desc: "rules sit above what they stand on"}
+            - {pkg: raygate.io/raygate/pkg/validate, desc: "rules sit above what they stand on"}
         model:
-          files: ["**/pkg/**", "!**/pkg/engine/**", "!**/pkg/validate/**", "!$test"]
+          files: ["**/pkg/**", "**/internal/state/**", "!**/pkg/engine/**", "!**/pkg/validate/**", "!$test"]
           deny:
-            - {pkg: raygate.io/raygate/pkg/engine, desc: only front ends import the engine}
-            - {pkg: raygate.io/raygate/pkg/validate, desc: rules sit above the model}
+            - {pkg: raygate.io/raygate/pkg/engine, desc: "rules sit above the model"}
+            - {pkg: raygate.io/raygate/pkg/validate, desc: "rules sit above the model"}
+            - {pkg: raygate.io/raygate/internal/rules, desc: "rules sit above the model"}
+            - {pkg: raygate.io/raygate/internal/verdict, desc: "rules sit above the model"}
+            - {pkg: raygate.io/raygate/internal/check, desc: "rules sit above the model"}
+            - {pkg: raygate.io/raygate/internal/facts, desc: "rules sit above the model"}
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Prints the path of a program that the tests need, installing it first if necessary.
 #
-#   hack/tool.sh kube-apiserver|etcd|kubectl|helm|kustomize|golangci-lint|actionlint|ray-VERSION
+#   hack/tool.sh kube-apiserver|etcd|kubectl|helm|kustomize|golangci-lint|actionlint|apidiff|ray-VERSION
 #
 # The control plane comes from KUBEBUILDER_ASSETS, else from conda-forge where micromamba exists,
 # else from setup-envtest. For a Ray release, the path is that of a Python that has it, from conda-forge,
-# else from pip. The others come from conda-forge, else from `go install`.
+# else from pip. The others come from conda-forge if it has them, else from `go install`.
 # Everything is kept under RAYGATE_TOOLS, by default in the user's cache folder.
 set -euo pipefail
 
@@ -31,6 +31,7 @@ case $name in
     dir=golangci-lint-2.12.2 packages=(golangci-lint=2.12.2)
     module=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
     ;;
+  apidiff) dir=apidiff-20260410 packages=() module=golang.org/x/exp/cmd/apidiff@v0.0.0-20260410095643-746e56fc9e2f ;;
   ray-*) dir=$name program=python packages=("ray-default=${name#ray-}" python=3.11 fastapi uvicorn) ;;
   *) echo "unknown tool: $name" >&2; exit 2 ;;
 esac
@@ -38,7 +39,7 @@ readonly prefix=$root/$dir
 
 install() {
   rm -rf "$prefix"
-  if command -v micromamba >/dev/null; then
+  if ((${#packages[@]})) && command -v micromamba >/dev/null; then
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
   elif [[ -n $module ]]; then
     GOBIN=$prefix/bin go install "$module"

@@ -1,4 +1,4 @@
-.PHONY: test test-ray race lint generate verify fuzz bench
+.PHONY: test test-ray race lint generate verify apidiff fuzz bench
 
 test:
 	go test -timeout 30m ./...
@@ -25,6 +25,9 @@ verify:
 	go mod tidy -diff
 	dir=$$(mktemp -d) && trap 'rm -r "$$dir"' EXIT && cd internal/schema && go run ./generate "$$dir/builtin.json" && cmp builtin.json "$$dir/builtin.json"
 	go test -run 'TestReferenceIsCurrent|TestGeneratedFiles' ./internal/catalog ./test/chart
+
+apidiff:
+	hack/apidiff.sh
 
 FUZZTIME ?= 2m
 

@@ -3,7 +3,7 @@
 IMAGE ?= raygate:$(shell sed -n 's/^appVersion: //p' charts/raygate/Chart.yaml)
 DOCKER ?= docker
 
-# Rewrites config/webhook and the policy's part of the values schema. The same test fails when they are stale.
+# Rewrites config/webhook, the chart's permissions to watch, and the policy's part of the values schema. The same test fails when they are stale.
 manifests:
 	go test ./test/chart -count=1 -run '^TestGeneratedFiles$$' -update
 
