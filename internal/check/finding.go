@@ -18,6 +18,11 @@ type Finding struct {
 	// Dormant marks an error in a part that has no pods. It is reported as a warning, but it counts as an error
 	// that a stored object already had, so that scaling the part up is not a new fault.
 	Dormant bool
+	// Unchecked says that the finding stands for what could not be checked. So a stored object that has it too
+	// excuses nothing: only an update that winds the object down passes.
+	Unchecked bool
+	// Policy is that of the finding's rule.
+	Policy bool
 }
 
 // Raw turns the findings of a reader or of the schema check into raw findings.
@@ -39,6 +44,14 @@ func (f *Finding) Fix(format string, args ...any) *Finding {
 func (f *Finding) WarnIf(uncertain bool) *Finding {
 	if uncertain {
 		f.Severity = finding.Warning
+	}
+	return f
+}
+
+// DenyIf makes a warning an error where the policy asks for that.
+func (f *Finding) DenyIf(required bool) *Finding {
+	if required {
+		f.Severity = finding.Error
 	}
 	return f
 }

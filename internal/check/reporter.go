@@ -15,7 +15,7 @@ import (
 
 // These bound the work of one rule on one object.
 const (
-	MaxFindings    = 5000
+	MaxFindings    = 1000
 	maxSuggestions = 20
 )
 
@@ -36,6 +36,9 @@ func (r *Reporter) Take() []Finding {
 	return findings
 }
 
+// Count returns how many findings all rules have reported.
+func (r *Reporter) Count() int { return len(r.findings) }
+
 // Full reports whether the rule has said all that it may. What it reports from then on is dropped.
 func (r *Reporter) Full() bool { return len(r.findings)-r.start >= MaxFindings }
 
@@ -47,7 +50,7 @@ func (r *Reporter) At(field finding.Path, format string, args ...any) *Finding {
 	}
 	r.findings = append(r.findings, Finding{
 		Finding:       finding.Finding{Rule: r.rule.ID, Severity: r.rule.Severity, Field: field, Message: fmt.Sprintf(format, args...)},
-		KubeRayErrors: r.rule.KubeRayErrors,
+		KubeRayErrors: r.rule.KubeRayErrors, Policy: r.rule.Policy,
 	})
 	return &r.findings[len(r.findings)-1]
 }

@@ -18,6 +18,9 @@ type Rule struct {
 	// Severity is the default. finding.Ignore means that the rule is off until the policy turns it on.
 	Severity finding.Severity
 	Summary  string
+	// Policy marks a rule that enforces the policy, where the others predict a failure. It runs first, is never
+	// skipped, and reports what it cannot check, since otherwise the user would decide whether it applies.
+	Policy bool
 	// KubeRayErrors is set where KubeRay's own validation refuses the same fault. It holds a part of each error
 	// that KubeRay gives for it, by which the verdict knows that kuberay-validation only repeats this rule.
 	KubeRayErrors []string
@@ -35,12 +38,18 @@ type Family struct {
 	Examples fs.FS
 }
 
-// Run adds a rule's findings on an object to the reporter's. A rule that panics is reported and skipped.
+// Run adds a rule's findings on an object to the reporter's. A prediction that panics is skipped.
 func (r *Reporter) Run(rule *Rule, obj *facts.Object) {
 	r.rule, r.obj, r.start, r.suggestions = rule, obj, len(r.findings), 0
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			r.InternalError("", "rule %s failed and was skipped: %s", rule.ID, finding.Quote(fmt.Sprint(cause)))
+		}
+		// Past its limit, a rule's new findings could hide behind those that a stored object has.
+		if rule.Policy && (cause != nil || r.Full()) {
+			r.start = len(r.findings)
+			r.At("", "raygate could not check all of the object against the policy").Fix("make the object smaller or simpler").Unchecked = true
 		}
 	}()
 	if rule.Check != nil && (rule.Applies == nil || rule.Applies(obj)) {

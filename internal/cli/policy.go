@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,6 +36,9 @@ func checkPolicy(cmd *cobra.Command, args []string) error {
 	p, err := loadPolicy(args[0])
 	if err != nil {
 		return err
+	}
+	if slips := p.Slips(); len(slips) > 0 {
+		return errors.New(args[0] + ": " + strings.Join(slips, "\n"+args[0]+": "))
 	}
 	name := report.Printable(args[0])
 	for i, exception := range p.Exceptions {

@@ -31,6 +31,8 @@ type Inputs struct {
 	QueueSource mutate.QueueSource
 	// Update says that the object exists already.
 	Update bool
+	// OwnerByUser says that a user, and no controller, has written the object's controller reference in this request.
+	OwnerByUser bool
 }
 
 // Object is one object to judge. It is not safe for concurrent use.
@@ -95,6 +97,9 @@ func (o *Object) State() *state.Snapshot { return o.in.State }
 // IsUpdate reports whether the object exists already.
 func (o *Object) IsUpdate() bool { return o.in.Update }
 
+// OwnerByUser reports whether a user, and no controller, has just written the object's controller reference.
+func (o *Object) OwnerByUser() bool { return o.in.OwnerByUser }
+
 // UsedPods returns the templates that KubeRay will make pods from: the groups', then the submitter's.
 func (o *Object) UsedPods() []workload.Pod { return o.pods }
 
@@ -109,6 +114,9 @@ func (o *Object) QueueLabel() string { return o.queueLabel }
 
 // QueueSource says where an injected queue label came from, and is empty if the user wrote it.
 func (o *Object) QueueSource() mutate.QueueSource { return o.in.QueueSource }
+
+// QueueRequired reports whether the policy lets nothing run outside Kueue's quota.
+func (o *Object) QueueRequired() bool { return o.in.Policy.Kueue.WhenNoQueue == policy.Deny }
 
 // PodSets returns the pod sets of the object's Workload that have pods.
 func (o *Object) PodSets() []kueue.PodSet {

@@ -2,6 +2,7 @@
 package quantity
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -15,12 +16,12 @@ import (
 
 // Kubernetes computes with every digit of a quantity such as 1e999999999, which takes minutes.
 const (
-	maxLength   = 100
-	maxExponent = 100
+	maxLength   = 40
+	maxExponent = 30
 )
 
 // ErrRange refuses a quantity that is too long or has too large an exponent.
-var ErrRange = errors.New("a quantity may have at most 100 characters and an exponent within ±100")
+var ErrRange = errors.New("a quantity may have at most 40 characters and an exponent within ±30")
 
 // Parse is resource.ParseQuantity, except that it returns ErrRange for a quantity that would be slow.
 func Parse(text string) (resource.Quantity, error) {
@@ -38,6 +39,9 @@ func Parse(text string) (resource.Quantity, error) {
 
 // JSON is the decoding option that reads every quantity through Parse.
 var JSON = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder, q *resource.Quantity) error {
+	if kind := d.PeekKind(); kind == '{' || kind == '[' {
+		return cmp.Or(d.SkipValue(), resource.ErrFormatWrong)
+	}
 	token, err := d.ReadToken()
 	if err != nil || token.Kind() == 'n' {
 		return err

@@ -6,6 +6,7 @@ package rules
 
 import (
 	"cmp"
+	"context"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
@@ -30,7 +31,8 @@ import (
 	"raygate.io/raygate/pkg/finding"
 )
 
-// Families is in the order in which findings are shown. No finding depends on that order.
+// Families is in the order in which findings are shown. The policy's rules come first, and no finding
+// depends on the order.
 var Families = []check.Family{
 	input.Family, object.Family, pod.Family, service.Family, version.Family, container.Family, group.Family, startparams.Family, autoscaler.Family,
 	gcsft.Family, job.Family, entrypoint.Family, runtimeenv.Family, serve.Family, kueue.Family, ippr.Family, policy.Family, kuberay.Family,
@@ -45,17 +47,46 @@ var All = func() []check.Rule {
 	return all
 }()
 
-// Run returns the raw findings of the built-in rules and the policy's custom ones.
-func Run(obj *facts.Object) []check.Finding {
+// maxFindings bounds what all predictions together say of one object.
+const maxFindings = 5 * check.MaxFindings
+
+// RunPolicy returns the raw findings of the rules that enforce the policy, the custom ones among them.
+func RunPolicy(obj *facts.Object) []check.Finding {
 	var report check.Reporter
+	runPolicy(obj, &report)
+	return report.Take()
+}
+
+func runPolicy(obj *facts.Object, report *check.Reporter) {
 	for _, rules := range [][]check.Rule{All, policy.Custom(obj)} {
 		for i := range rules {
-			if rule := &rules[i]; needed(rule, obj) {
+			if rule := &rules[i]; rule.Policy && needed(rule, obj) {
 				report.Run(rule, obj)
 			}
 		}
 	}
-	return report.Take()
+}
+
+// Run returns the raw findings of all rules, and whether all ran. The policy's rules run first, and always.
+// Predictions are skipped once the context has ended, or once there are more findings than anyone would read.
+func Run(ctx context.Context, obj *facts.Object) (findings []check.Finding, complete bool) {
+	var report check.Reporter
+	runPolicy(obj, &report)
+	for i := range All {
+		rule := &All[i]
+		switch {
+		case rule.Policy || !needed(rule, obj):
+		case ctx.Err() != nil:
+			report.InternalError("", "the time for this request ran out, so only the policy was checked in full")
+			return report.Take(), false
+		case report.Count() >= maxFindings:
+			report.InternalError("", "the object has over %d findings, so only the policy was checked in full", maxFindings)
+			return report.Take(), false
+		default:
+			report.Run(rule, obj)
+		}
+	}
+	return report.Take(), true
 }
 
 // needed passes over the rules that are off. One that knows an error of KubeRay's runs all the same, since its

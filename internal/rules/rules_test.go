@@ -59,13 +59,13 @@ func TestRulesDoNotDependOnTheirOrder(t *testing.T) {
 func TestRulesLeaveTheObjectAsItIs(t *testing.T) {
 	eachExample(t, func(t *testing.T, read func() *facts.Object) {
 		judged := read()
-		rules.Run(judged)
+		rules.Run(t.Context(), judged)
 		assert.Equal(t, read().Workload, judged.Workload)
 	})
 }
 
 func TestRulesLeaveTheProcessFeatureGatesAlone(t *testing.T) {
-	eachExample(t, func(_ *testing.T, read func() *facts.Object) { rules.Run(read()) })
+	eachExample(t, func(t *testing.T, read func() *facts.Object) { rules.Run(t.Context(), read()) })
 	for gate, spec := range feature.DefaultMutableFeatureGate.GetAll() {
 		assert.Equal(t, spec.Default, feature.DefaultFeatureGate.Enabled(gate), gate)
 	}

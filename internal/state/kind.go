@@ -29,6 +29,8 @@ type Descriptor struct {
 
 	// LiveOnly says that documents of this kind do not stand in for the cluster offline.
 	LiveOnly bool
+	// WebhookOnly says that the kind tells only of who makes a request, so that the commands need not list it.
+	WebhookOnly bool
 	// NeededBy, if set, is a word that some document must hold for stand-ins of this kind to be read at all.
 	// It spares parsing documents twice that few objects refer to.
 	NeededBy string
@@ -41,7 +43,8 @@ type Descriptor struct {
 type Entry struct {
 	// Namespace is empty for the kinds that have none.
 	Namespace, Name string
-	Value           any
+	// Value is nil for an object that is of no interest.
+	Value any
 }
 
 // Parse cuts down an object given as JSON. One that names no namespace is taken to be in "default".
@@ -79,16 +82,25 @@ type metadata struct {
 // newKind completes a descriptor. Spec declares the fields of the spec that are decoded, and keep turns them
 // into what rules read.
 func newKind[T, Spec any](d Descriptor, keep func(*metadata, *Spec) (*T, error)) Kind[T] {
+	type withSpec struct {
+		Spec Spec `json:"spec"`
+	}
+	return newKindOf(d, func(meta *metadata, body *withSpec, _ []byte) (*T, error) { return keep(meta, &body.Spec) })
+}
+
+// newKindOf is newKind for a kind that needs more than its spec. Body declares the fields beside the metadata, and
+// keep also gets the whole JSON. An object for which it returns nil is of no interest, and is not stored.
+func newKindOf[T, Body any](d Descriptor, keep func(meta *metadata, body *Body, data []byte) (*T, error)) Kind[T] {
 	d.parse = func(data []byte) (Entry, error) {
 		var object struct {
 			Metadata metadata `json:"metadata"`
-			Spec     Spec     `json:"spec"`
+			Body     Body     `json:",embed"`
 		}
 		if err := json.Unmarshal(data, &object, quantity.JSON); err != nil {
 			return Entry{}, fmt.Errorf("reading a %s: %w", d.Kind, err)
 		}
-		value, err := keep(&object.Metadata, &object.Spec)
-		if err != nil {
+		value, err := keep(&object.Metadata, &object.Body, data)
+		if err != nil || value == nil {
 			return Entry{}, err
 		}
 		entry := Entry{Name: object.Metadata.Name, Value: value}

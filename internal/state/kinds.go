@@ -17,7 +17,7 @@ import (
 // Descriptors lists every kind that a Store holds.
 var Descriptors = []*Descriptor{
 	WorkloadCRD.Descriptor, LocalQueues.Descriptor, ClusterQueues.Descriptor, Cohorts.Descriptor, ResourceFlavors.Descriptor,
-	Namespaces.Descriptor, RayClusters.Descriptor,
+	Namespaces.Descriptor, RayClusters.Descriptor, RayJobs.Descriptor, RayServices.Descriptor, ClusterRoleBindings.Descriptor,
 }
 
 // Kueue is what Kueue's Workload CRD tells of the installation.

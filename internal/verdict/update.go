@@ -10,10 +10,12 @@ import (
 	"raygate.io/raygate/pkg/policy"
 )
 
-// Update gives the other versions of an updated object. They are judged only if the update has errors.
+// Update gives what an update is compared with. Its functions are called only if the update has errors.
 type Update struct {
-	// Stored returns the stored object with its raw findings, and whether it could be read.
-	Stored func() (Subject, []check.Finding, bool)
+	// Stored returns the stored object with its raw findings, and whether all predictions were made for it.
+	Stored func() (stored Subject, raw []check.Finding, complete bool)
+	// WindsDown reports whether the update does no more than suspend the object or scale it down.
+	WindsDown func() bool
 	// Restored returns the raw findings that the update would have if it kept the defaults that the stored object
 	// has, and whether it drops any.
 	Restored func() ([]check.Finding, bool)
@@ -21,33 +23,38 @@ type Update struct {
 
 // DecideUpdate is Decide for an update: the errors that the update did not bring become warnings.
 func (s Subject) DecideUpdate(raw []check.Finding, u Update) []finding.Finding {
-	findings := s.Decide(raw)
-	if !slices.ContainsFunc(findings, IsError) {
-		return findings
+	findings := s.decide(raw)
+	denied := func() bool {
+		return slices.ContainsFunc(findings, func(f check.Finding) bool { return IsError(f.Finding) })
 	}
-	stored, storedRaw, readable := u.Stored()
-	if !readable {
-		// What the stored object had cannot be known.
-		excuse(findings, "", func(finding.Finding) bool { return true })
-		return findings
+	if !denied() {
+		return plain(findings)
 	}
-	had := stored.tally(plain(stored.unsilenced(latent(storedRaw, stored.Policy))))
-	excuse(findings, " (admitted, as the object had this before)", func(f finding.Finding) bool {
-		id := s.identify(f)
+	stored, storedRaw, complete := u.Stored()
+	had := stored.tally(stored.unsilenced(latent(storedRaw, stored.Policy)))
+	excuse(findings, " (admitted, as the object had this before)", func(f check.Finding) bool {
+		if f.Unchecked {
+			return u.WindsDown()
+		}
+		id := s.identify(f.Finding)
 		before := had[id]
 		if before.count == 0 || f.Amount > before.amount {
-			return false
+			// A prediction that was not made for the stored object cannot show that the fault is new.
+			return !complete && !f.Policy
 		}
 		before.count--
 		had[id] = before
 		return true
 	})
-	if restored, drops := u.Restored(); drops {
-		remains := s.tally(s.Decide(restored))
-		excuse(findings, " (this update drops a value that the object had; write it in the manifest, or apply with --server-side)",
-			func(f finding.Finding) bool { return remains[s.identify(f)].count == 0 })
+	if !denied() {
+		return plain(findings)
 	}
-	return findings
+	if restored, drops := u.Restored(); drops {
+		remains := s.tally(s.decide(restored))
+		excuse(findings, " (this update drops a value that the object had; write it in the manifest, or apply with --server-side)",
+			func(f check.Finding) bool { return !f.Policy && remains[s.identify(f.Finding)].count == 0 })
+	}
+	return plain(findings)
 }
 
 // Latent is Severities for a stored object. It gives all that the object has, also what is dormant or covered by
@@ -62,9 +69,9 @@ func latent(raw []check.Finding, p *policy.Policy) []check.Finding {
 	return withSeverities(raw, p)
 }
 
-func excuse(findings []finding.Finding, reason string, excused func(finding.Finding) bool) {
+func excuse(findings []check.Finding, reason string, excused func(check.Finding) bool) {
 	for i, f := range findings {
-		if IsError(f) && excused(f) {
+		if IsError(f.Finding) && excused(f) {
 			findings[i].Severity = finding.Warning
 			findings[i].Message += reason
 		}
@@ -80,11 +87,11 @@ type occurrences struct {
 }
 
 // tally counts an object's errors.
-func (s Subject) tally(findings []finding.Finding) map[identity]occurrences {
+func (s Subject) tally(findings []check.Finding) map[identity]occurrences {
 	errs := map[identity]occurrences{}
 	for _, f := range findings {
-		if IsError(f) {
-			id := s.identify(f)
+		if IsError(f.Finding) {
+			id := s.identify(f.Finding)
 			errs[id] = occurrences{errs[id].count + 1, max(errs[id].amount, f.Amount)}
 		}
 	}

@@ -25,6 +25,8 @@ type Subject struct {
 	// Policy is the one for the object's namespace.
 	Policy *policy.Policy
 	Object policy.Object
+	// Parent, if set, is the object that KubeRay makes this one from. Its exceptions hold for this one too.
+	Parent policy.Object
 	// Ignore is the value of IgnoreAnnotation.
 	Ignore string
 	// Now decides which exceptions have expired.
@@ -44,12 +46,14 @@ func SubjectOf(w *workload.Workload, p *policy.Policy, now time.Time) Subject {
 }
 
 // Decide returns the findings to show, with the severities that hold in the mode enforce.
-func (s Subject) Decide(raw []check.Finding) []finding.Finding {
+func (s Subject) Decide(raw []check.Finding) []finding.Finding { return plain(s.decide(raw)) }
+
+func (s Subject) decide(raw []check.Finding) []check.Finding {
 	if len(raw) == 0 {
 		return nil
 	}
 	// Only a finding that is shown may hide another.
-	return plain(withoutCovered(s.unsilenced(withSeverities(withoutRepeats(raw), s.Policy))))
+	return withoutCovered(s.unsilenced(withSeverities(withoutRepeats(raw), s.Policy)))
 }
 
 // Severities is Decide without exceptions and the ignore annotation.
@@ -97,7 +101,7 @@ func (s Subject) unsilenced(findings []check.Finding) []check.Finding {
 	kept := findings[:0]
 	for _, f := range findings {
 		if _, asked := excepted[f.Rule]; !asked {
-			excepted[f.Rule] = s.Policy.Excepted(f.Rule, s.Object, s.Now)
+			excepted[f.Rule] = s.Policy.Excepted(f.Rule, s.Object, s.Now) || s.Parent != policy.Object{} && s.Policy.Excepted(f.Rule, s.Parent, s.Now)
 		}
 		if excepted[f.Rule] || ignored[f.Rule] && (!IsError(f.Finding) || slices.Contains(s.Policy.AllowIgnore, f.Rule)) {
 			continue

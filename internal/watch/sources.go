@@ -85,5 +85,5 @@ func (s source) entry(o *kube.Object) (state.Entry, bool) {
 		return state.Entry{}, false
 	}
 	entry, ok := o.Value.(state.Entry)
-	return entry, ok
+	return entry, ok && entry.Value != nil
 }

@@ -3,19 +3,16 @@
 package engine
 
 import (
-	"slices"
-	"sync"
+	"context"
 	"time"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/rules"
 	"raygate.io/raygate/internal/state"
-	"raygate.io/raygate/internal/verdict"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/mutate"
 	"raygate.io/raygate/pkg/policy"
-	"raygate.io/raygate/pkg/workload"
 )
 
 // ParsePolicy reads a policy file. The error has one line for each fault, each with its line number.
@@ -44,6 +41,8 @@ type Request struct {
 	User string
 	// Now decides which exceptions have expired.
 	Now time.Time
+	// Context, if set, gives the request a deadline. Past it, predictions are skipped; the policy is always checked.
+	Context context.Context
 }
 
 // Mutate is the mutating webhook. A new object gets its defaults; an update only keeps its submitter.
@@ -51,7 +50,7 @@ type Request struct {
 func (e Engine) Mutate(req Request) []mutate.Change {
 	e = e.frozen()
 	o := e.read(req, req.Object)
-	if o.Workload == nil || o.Cron != nil || o.subject.Policy.Mode == policy.Audit {
+	if o.fault != nil || o.Workload == nil || o.Cron != nil || o.subject.Policy.Mode == policy.Audit {
 		return nil
 	}
 	if req.Old == nil {
@@ -68,32 +67,24 @@ func (e Engine) Mutate(req Request) []mutate.Change {
 // Validate is the validating webhook.
 func (e Engine) Validate(req Request) Verdict {
 	e = e.frozen()
-	o := e.read(req, req.Object)
+	o, from := e.read(req, req.Object), e.requester(req)
 	switch {
-	case o.Workload != nil && (req.Old != nil && o.Meta.DeletionTimestamp != nil || e.fromOperator(req, o.Workload)):
+	case o.Workload == nil && o.fault == nil:
+		return newVerdict(o.subject, nil)
+	case req.Old != nil && from != user:
+		// Controllers can always resume, evict, scale and finalize. They write nothing that a user did not.
 		return newVerdict(o.subject, nil)
 	case req.Old != nil:
-		return newVerdict(o.subject, e.validateUpdate(req, o))
+		return newVerdict(o.subject, withAccountHint(e.validateUpdate(req, o), o, req.User))
+	case from == operator && o.Workload != nil && o.ChildCluster():
+		return newVerdict(o.subject, nil)
+	case from == operator && o.Workload != nil && o.scheduled():
+		return o.validateScheduled()
 	}
+	o.ownerByUser = from == user && req.User != ""
 	o.afterWebhook()
-	return newVerdict(o.subject, o.subject.Decide(o.check()))
-}
-
-func (e Engine) validateUpdate(req Request, o *object) []finding.Finding {
-	o.afterWebhook()
-	old := sync.OnceValue(func() *object { return e.read(req, req.Old) })
-	return o.subject.DecideUpdate(o.check(), verdict.Update{
-		Stored: func() (verdict.Subject, []check.Finding, bool) {
-			old().afterWebhook()
-			return old().subject, old().check(), old().Workload != nil
-		},
-		Restored: func() ([]check.Finding, bool) {
-			if !o.restoreDefaults(old()) {
-				return nil, false
-			}
-			return o.check(), true
-		},
-	})
+	raw, _ := o.check()
+	return newVerdict(o.subject, withAccountHint(o.subject.Decide(raw), o, req.User))
 }
 
 // Offline holds what Check needs beyond the request.
@@ -110,17 +101,12 @@ func (e Engine) Check(req Request, offline Offline) Verdict {
 	if !offline.NoMutate {
 		o.mutate()
 	}
-	return newVerdict(o.subject, o.subject.Decide(append(check.Raw(offline.Schema...), o.check()...)))
+	raw, _ := o.check()
+	return newVerdict(o.subject, o.subject.Decide(append(check.Raw(offline.Schema...), raw...)))
 }
 
 // frozen returns an engine that sees the cluster as it is now, for the length of one request.
 func (e Engine) frozen() Engine {
 	e.Store = (*inventory.Store)((*state.Store)(e.Store).Frozen())
 	return e
-}
-
-// fromOperator reports whether KubeRay is writing the child of a parent that was judged already.
-func (e Engine) fromOperator(req Request, w *workload.Workload) bool {
-	child := w.ChildCluster() || w.Kind == workload.RayJob && w.Controller() == workload.RayCronJob
-	return child && slices.Contains(e.Policy.KubeRay.OperatorAccounts, req.User)
 }

@@ -3,11 +3,13 @@ package engine
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	json "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"raygate.io/raygate/internal/check"
@@ -25,25 +27,34 @@ import (
 
 // object is one version of an object on its way through the engine.
 type object struct {
-	// Workload is nil for an object that could not be read. faults then says why, unless its kind is unknown.
+	// Workload is nil for an unknown kind, and for an object of which nothing could be read. Where only some
+	// values could not be read, it has the others.
 	*workload.Workload
-	faults []check.Finding
+	fault *workload.DecodeError
 
+	ctx     context.Context
 	subject verdict.Subject
 	store   *inventory.Store
-	update  bool
+	// stored marks the old version in an update.
+	update, stored bool
+	ownerByUser    bool
 	// queueSource says where the queue label came from, and is empty if the user wrote it.
 	queueSource mutate.QueueSource
 }
 
 func (e Engine) read(req Request, data []byte) *object {
-	o := &object{store: e.Store, update: req.Old != nil}
-	var err error
+	o := &object{ctx: req.Context, store: e.Store, update: req.Old != nil}
+	if o.ctx == nil {
+		o.ctx = context.Background()
+	}
 	if workload.Known(req.APIVersion, req.Kind) {
-		o.Workload, err = workload.Decode(req.APIVersion, req.Kind, data)
+		var err error
+		if o.Workload, err = workload.Decode(req.APIVersion, req.Kind, data); errors.As(err, &o.fault) {
+			o.Workload = o.fault.Partial
+		}
 	}
 	if o.Workload == nil {
-		o.subject, o.faults = e.unreadableSubject(req, data), decodeFaults(err)
+		o.subject = e.unreadableSubject(req, data)
 		return o
 	}
 	o.Meta.Namespace = cmp.Or(o.Meta.Namespace, req.Namespace, metav1.NamespaceDefault)
@@ -55,33 +66,36 @@ func (e Engine) read(req Request, data []byte) *object {
 func (e Engine) unreadableSubject(req Request, data []byte) verdict.Subject {
 	var object struct {
 		Metadata struct {
-			Name         string         `json:"name"`
-			GenerateName string         `json:"generateName"`
-			Namespace    string         `json:"namespace"`
-			Annotations  map[string]any `json:"annotations"`
+			Name         string `json:"name"`
+			GenerateName string `json:"generateName"`
+			Namespace    string `json:"namespace"`
+			Annotations  struct {
+				Ignore string `json:"raygate.io/ignore"`
+			} `json:"annotations"`
 		} `json:"metadata"`
 	}
-	_ = json.Unmarshal(data, &object) // What cannot be read stays empty.
+	_ = json.Unmarshal(data, &object, jsontext.AllowDuplicateNames(true)) // What cannot be read stays empty.
 	meta := object.Metadata
 	named := policy.Object{Kind: req.Kind, Namespace: cmp.Or(meta.Namespace, req.Namespace, metav1.NamespaceDefault), Name: cmp.Or(meta.Name, meta.GenerateName)}
-	ignore, _ := meta.Annotations[IgnoreAnnotation].(string)
-	return verdict.Subject{Policy: e.Policy.For(named.Namespace), Object: named, Ignore: ignore, Now: req.Now}
+	return verdict.Subject{Policy: e.Policy.For(named.Namespace), Object: named, Ignore: meta.Annotations.Ignore, Now: req.Now}
 }
 
-// decodeFaults only warns of a value that does not fit KubeRay's types, since types are the API server's to check.
-func decodeFaults(err error) []check.Finding {
-	fault, ok := errors.AsType[*workload.DecodeError](err)
-	if !ok {
+// decodeFindings denies what cannot be read, since no rule can vouch for it.
+func decodeFindings(fault *workload.DecodeError) []check.Finding {
+	if fault == nil {
 		return nil
 	}
-	f := finding.Finding{
-		Rule: check.Unreadable, Severity: finding.Warning, Field: fault.Field,
-		Message: fmt.Sprintf("%v, so raygate could not check the object", fault.Err), Fix: "correct the value",
-	}
+	f := check.Finding{Policy: true, Finding: finding.Finding{
+		Rule: check.Unreadable, Severity: finding.Error, Field: fault.Field,
+		Message: fmt.Sprintf("%v, so neither KubeRay nor raygate can read the object", fault.Err),
+		Fix:     "correct the value; numbers must fit in 32 bits, and a quantity's exponent must be whole",
+	}}
 	if fault.Limit {
-		f.Rule, f.Severity, f.Fix = check.InputLimit, finding.Error, "make it smaller"
+		// KubeRay can read this one, and would run what raygate has not seen.
+		f.Rule, f.Unchecked = check.InputLimit, true
+		f.Message, f.Finding.Fix = fmt.Sprintf("%v, so raygate could not check the object", fault.Err), "make it smaller"
 	}
-	return check.Raw(f)
+	return []check.Finding{f}
 }
 
 // mutate makes the mutations in the view, and remembers whether they brought the queue label.
@@ -113,9 +127,9 @@ func (o *object) afterWebhook() {
 			o.queueSource = source
 		}
 	}
-	// The webhook has left these alone. A RayCronJob is judged as its jobs will be, and in audit mode the log is
-	// to show what enforcing would deny.
-	if o.Cron != nil || !o.update && o.subject.Policy.Mode == policy.Audit {
+	// The webhook has left these alone. A RayCronJob is judged as its jobs will be, in audit mode the log is to show
+	// what enforcing would deny, and an unreadable object is not to be blamed for what it would have been given.
+	if o.Cron != nil || !o.update && (o.subject.Policy.Mode == policy.Audit || o.fault != nil) {
 		o.mutate()
 	}
 }
@@ -127,25 +141,22 @@ func clientWroteLabel(meta *metav1.ObjectMeta) bool {
 	})
 }
 
-// restoreDefaults gives the view of an updated job the defaults that the stored job has and the update leaves out,
-// as sending the original manifest again does, and reports whether there were any.
-func (o *object) restoreDefaults(stored *object) bool {
-	if o.Workload == nil || stored.Workload == nil {
-		return false
+// check returns the object's raw findings, and whether all predictions were made.
+func (o *object) check() ([]check.Finding, bool) {
+	switch {
+	case o.Workload == nil:
+		// A stored object of which nothing is known excuses nothing.
+		return decodeFindings(o.fault), true
+	case o.fault != nil && !o.stored:
+		// Predictions would trip over the values that are missing.
+		return append(decodeFindings(o.fault), rules.RunPolicy(o.facts())...), false
 	}
-	restored := len(mutate.Restore(o.Workload, stored.Workload)) > 0
-	if job := o.Job; job != nil && stored.Job != nil && !job.ShutdownWritten && stored.Job.ShutdownAfterJobFinishes {
-		job.ShutsDown, job.ShutdownAfterJobFinishes, restored = true, true, true
-	}
-	return restored
+	raw, complete := rules.Run(o.ctx, o.facts())
+	return append(raw, decodeFindings(o.fault)...), complete
 }
 
-// check returns the object's raw findings.
-func (o *object) check() []check.Finding {
-	if o.Workload == nil {
-		return o.faults
-	}
-	return rules.Run(facts.Of(o.Workload, facts.Inputs{
-		Policy: o.subject.Policy, State: (*state.Store)(o.store).Snapshot(), QueueSource: o.queueSource, Update: o.update,
-	}))
+func (o *object) facts() *facts.Object {
+	return facts.Of(o.Workload, facts.Inputs{
+		Policy: o.subject.Policy, State: (*state.Store)(o.store).Snapshot(), QueueSource: o.queueSource, Update: o.update, OwnerByUser: o.ownerByUser,
+	})
 }

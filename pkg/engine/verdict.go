@@ -19,6 +19,9 @@ type Verdict struct {
 	Mode policy.Mode
 	// Findings has the severities that hold under Enforce, whatever Mode is.
 	Findings []finding.Finding
+	// CronJob names the RayCronJob for which KubeRay creates this job. Such a job is held only to the policy,
+	// and Mode is Audit unless scheduledJobs is deny.
+	CronJob string
 }
 
 // Denied reports whether the webhook refuses the object.

@@ -12,6 +12,7 @@ import (
 	"github.com/ray-project/kuberay/ray-operator/pkg/features"
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/celrule"
 	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/kueue"
@@ -66,6 +67,7 @@ func (r *reader) check(p *Policy) {
 func (r *reader) checkScoped(at finding.Path, s *Scoped) {
 	oneOf(r, at.Child("mode"), s.Mode, Enforce, Warn, Audit)
 	oneOf(r, at.Child("kueue.whenNoQueue"), s.Kueue.WhenNoQueue, Skip, Fallback, Deny)
+	oneOf(r, at.Child("scheduledJobs"), s.ScheduledJobs, ActionLog, ActionDeny)
 	for id, severity := range s.Rules {
 		r.checkRuleID(at.Child("rules").Key(id), id)
 		oneOf(r, at.Child("rules").Key(id), severity, finding.Error, finding.Warning, finding.Ignore)
@@ -93,6 +95,7 @@ func (r *reader) checkScoped(at finding.Path, s *Scoped) {
 func (r *reader) checkLimits(at finding.Path, l Limits) {
 	for key, limit := range map[string]*int64{
 		"maxWorkers": l.MaxWorkers, "maxWorkerGroups": l.MaxWorkerGroups, "maxActiveDeadlineSeconds": l.MaxActiveDeadlineSeconds,
+		"maxTTLSecondsAfterFinished": l.MaxTTLSecondsAfterFinished,
 	} {
 		if limit != nil && *limit < 0 {
 			r.fail(at.Child(key), "must not be negative")
@@ -162,6 +165,7 @@ func (r *reader) checkException(at finding.Path, e Exception) {
 func (r *reader) checkCustom(at finding.Path, c *Custom) {
 	r.require(at.Child("message"), c.Message)
 	oneOf(r, at.Child("severity"), c.Severity, finding.Error, finding.Warning, finding.Ignore)
+	oneOf(r, at.Child("onError"), c.OnError, ActionWarn, ActionDeny)
 	c.Severity = cmp.Or(c.Severity, finding.Error)
 	if kebab, _ := regexp.MatchString(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`, c.ID); !kebab || len(c.ID) > 63 {
 		r.fail(at.Child("id"), "%s is not a kebab-case id of at most 63 characters", finding.Quote(c.ID))
@@ -169,13 +173,17 @@ func (r *reader) checkCustom(at finding.Path, c *Custom) {
 		r.fail(at.Child("id"), "there is already a rule %q", c.ID)
 	}
 	r.ruleIDs = append(slices.Clip(r.ruleIDs), c.ID)
-	if line, err := c.compile(); err != nil {
-		at = at.Child("expression")
-		node := r.locator.Find(at).Node()
+	locate := func(line int, err error) fault {
+		node := r.locator.Find(at.Child("expression")).Node()
 		if node.Style&yaml.LiteralStyle == 0 {
 			line = 0
 		}
-		r.faults = append(r.faults, fault{node.Line + line, fmt.Sprintf("%s: %v", at, err)})
+		return fault{node.Line + line, fmt.Sprintf("%s: %v", at.Child("expression"), err)}
+	}
+	if line, err := c.compile(); err != nil {
+		r.faults = append(r.faults, locate(line, err))
+	} else if line, err := celrule.UnknownField(c.Expression); err != nil {
+		r.slips = append(r.slips, locate(line, err).String())
 	}
 }
 

@@ -49,6 +49,7 @@ func Parse(data []byte, ruleIDs []string) (*Policy, error) {
 		return nil, r.err()
 	}
 	p.Ray.compile()
+	p.slips = r.slips
 	return p, nil
 }
 
@@ -78,11 +79,14 @@ type fault struct {
 	message string
 }
 
+func (f fault) String() string { return fmt.Sprintf("line %d: %s", f.line, f.message) }
+
 // reader collects the faults of one file.
 type reader struct {
 	locator *yamldoc.Locator
 	ruleIDs []string
 	faults  []fault
+	slips   []string
 }
 
 func (r *reader) fail(path finding.Path, format string, args ...any) {
@@ -95,7 +99,7 @@ func (r *reader) err() error {
 	slices.SortFunc(r.faults, func(a, b fault) int { return cmp.Or(a.line-b.line, strings.Compare(a.message, b.message)) })
 	errs := make([]error, len(r.faults))
 	for i, f := range r.faults {
-		errs[i] = fmt.Errorf("line %d: %s", f.line, f.message)
+		errs[i] = errors.New(f.String())
 	}
 	return errors.Join(errs...)
 }

@@ -34,6 +34,16 @@ const (
 	Deny     NoQueue = "deny"
 )
 
+// Action says what is done in a case that a key of the policy names.
+type Action string
+
+// The values of scheduledJobs are ActionLog and ActionDeny. Those of a custom rule's onError are ActionWarn and ActionDeny.
+const (
+	ActionLog  Action = "log"
+	ActionWarn Action = "warn"
+	ActionDeny Action = "deny"
+)
+
 // Policy is a policy file. It is safe for concurrent use, and must not be changed.
 type Policy struct {
 	APIVersion string `json:"apiVersion"`
@@ -51,7 +61,12 @@ type Policy struct {
 	layers []jsontext.Value
 	// scopes caches For by the set of overrides that match, of which there are few.
 	scopes *sync.Map
+	slips  []string
 }
+
+// Slips returns, each with its line, what loads but cannot work: a custom rule that reads a field which groups
+// and totals never have. It is no fault of the file, since a policy that loaded once must always load.
+func (p *Policy) Slips() []string { return p.slips }
 
 // Scoped holds the settings that an override can change.
 type Scoped struct {
@@ -60,6 +75,8 @@ type Scoped struct {
 	Kueue    Kueue                       `json:"kueue"`
 	Defaults Defaults                    `json:"defaults"`
 	Limits   Limits                      `json:"limits"`
+	// ScheduledJobs says what happens to a job that KubeRay creates for a RayCronJob, and that breaks the policy.
+	ScheduledJobs Action `json:"scheduledJobs"`
 }
 
 // Kueue holds the queue settings.
@@ -68,6 +85,8 @@ type Kueue struct {
 	Queues        map[string]string `json:"queues"`
 	WhenNoQueue   NoQueue           `json:"whenNoQueue"`
 	FallbackQueue string            `json:"fallbackQueue"`
+	// ControllerAccounts holds the accounts of Kueue's manager and of AppWrapper's controller.
+	ControllerAccounts []string `json:"controllerAccounts"`
 }
 
 // Defaults switches the mutations.
@@ -81,11 +100,12 @@ type Defaults struct {
 
 // Limits bounds one object. A nil limit is not set.
 type Limits struct {
-	MaxWorkers               *int64              `json:"maxWorkers"`
-	MaxWorkerGroups          *int64              `json:"maxWorkerGroups"`
-	MaxResources             corev1.ResourceList `json:"maxResources"`
-	MaxActiveDeadlineSeconds *int64              `json:"maxActiveDeadlineSeconds"`
-	RequiredLabels           []string            `json:"requiredLabels"`
+	MaxWorkers                 *int64              `json:"maxWorkers"`
+	MaxWorkerGroups            *int64              `json:"maxWorkerGroups"`
+	MaxResources               corev1.ResourceList `json:"maxResources"`
+	MaxActiveDeadlineSeconds   *int64              `json:"maxActiveDeadlineSeconds"`
+	MaxTTLSecondsAfterFinished *int64              `json:"maxTTLSecondsAfterFinished"`
+	RequiredLabels             []string            `json:"requiredLabels"`
 }
 
 // KubeRay describes the operator.
@@ -137,9 +157,10 @@ func Default() *Policy {
 
 func defaultScoped() Scoped {
 	return Scoped{
-		Mode:     Enforce,
-		Kueue:    Kueue{WhenNoQueue: Skip, FallbackQueue: "default"},
-		Defaults: Defaults{Queue: true, Suspend: true, Shutdown: true, Submitter: true},
+		Mode:          Enforce,
+		Kueue:         Kueue{WhenNoQueue: Skip, FallbackQueue: "default", ControllerAccounts: []string{"kueue-system/kueue-controller-manager"}},
+		ScheduledJobs: ActionLog,
+		Defaults:      Defaults{Queue: true, Suspend: true, Shutdown: true, Submitter: true},
 	}
 }
 

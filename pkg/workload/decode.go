@@ -8,6 +8,7 @@ import (
 
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -21,6 +22,8 @@ type DecodeError struct {
 	Err   error
 	// Limit marks an object that may be well-formed but is past one of raygate's limits.
 	Limit bool
+	// Partial is the object without the values that do not fit. It is nil if the object is too large or not JSON.
+	Partial *Workload
 }
 
 func (e *DecodeError) Error() string { return fmt.Sprintf("%s: %v", cmp.Or(e.Field, "object"), e.Err) }
@@ -51,32 +54,48 @@ type cronSpec struct {
 // Decode reads an object for which Known is true, and fills in the CRDs' defaults that rules rely on.
 // v1alpha1 is read as v1, of which it is a subset. Unknown fields are passed over. Errors are of type *DecodeError.
 func Decode(apiVersion, kind string, data []byte) (*Workload, error) {
-	w := &Workload{APIVersion: apiVersion, Kind: kind, JSON: data, PassedPath: "metadata"}
-	err := checkSize(data)
-	if err != nil {
+	if err := checkSize(data); err != nil {
 		return nil, &DecodeError{Err: err, Limit: true}
 	}
+	w, err := decodeKind(apiVersion, kind, data, json.Unmarshal)
+	if err == nil {
+		return w, nil
+	}
+	fault := decodeError(err)
+	if _, semantic := errors.AsType[*json.SemanticError](err); semantic {
+		fault.Partial, _ = decodeKind(apiVersion, kind, data, unmarshalWhatFits)
+	}
+	return nil, fault
+}
+
+type unmarshalFunc func(data []byte, into any, options ...json.Options) error
+
+// unmarshalWhatFits goes on past a value that does not fit, as encoding/json does.
+func unmarshalWhatFits(data []byte, into any, options ...json.Options) error {
+	_ = json.Unmarshal(data, into, append(options, jsonv1.ReportErrorsWithLegacySemantics(true))...)
+	return nil
+}
+
+func decodeKind(apiVersion, kind string, data []byte, unmarshal unmarshalFunc) (w *Workload, err error) {
+	w = &Workload{APIVersion: apiVersion, Kind: kind, JSON: data, PassedPath: "metadata"}
 	switch kind {
 	case RayCluster:
-		err = decode(w, func(spec *rayv1.RayClusterSpec) error { w.setCluster(spec, "spec"); return nil })
+		err = decode(w, unmarshal, func(spec *rayv1.RayClusterSpec) error { w.setCluster(spec, "spec"); return nil })
 	case RayJob:
-		err = decode(w, func(spec *jobSpec) error { w.setJob(spec, "spec"); return nil })
+		err = decode(w, unmarshal, func(spec *jobSpec) error { w.setJob(spec, "spec"); return nil })
 	case RayService:
-		err = decode(w, w.setService)
+		err = decode(w, unmarshal, w.setService)
 	case RayCronJob:
-		err = decode(w, w.setCron)
+		err = decode(w, unmarshal, func(spec *cronSpec) error { return w.setCron(spec, unmarshal) })
 	default:
 		err = fmt.Errorf("unknown kind %q", kind)
 	}
-	if err != nil {
-		return nil, decodeError(err)
-	}
-	return w, nil
+	return w, err
 }
 
-func decode[Spec any](w *Workload, set func(*Spec) error) error {
+func decode[Spec any](w *Workload, unmarshal unmarshalFunc, set func(*Spec) error) error {
 	var o object[Spec]
-	if err := json.Unmarshal(w.JSON, &o, options); err != nil {
+	if err := unmarshal(w.JSON, &o, options); err != nil {
 		return err
 	}
 	if w.HasMetadata = o.Metadata != nil; !w.HasMetadata {
@@ -89,7 +108,7 @@ func decode[Spec any](w *Workload, set func(*Spec) error) error {
 	return set(o.Spec)
 }
 
-func (w *Workload) setCron(spec *cronSpec) error {
+func (w *Workload) setCron(spec *cronSpec, unmarshal unmarshalFunc) error {
 	w.Cron, w.Passed, w.PassedPath = &spec.RayCronJobSpec, &spec.JobTemplate.ObjectMeta, "spec.jobTemplate.metadata"
 	job, path, metadata := spec.Template.Spec, finding.Path("spec.jobTemplate.spec"), any(w.Passed)
 	if job == nil {
@@ -99,7 +118,7 @@ func (w *Workload) setCron(spec *cronSpec) error {
 	if len(spec.Template.Metadata) == 0 {
 		return nil
 	}
-	return json.Unmarshal(spec.Template.Metadata, metadata, options)
+	return unmarshal(spec.Template.Metadata, metadata, options)
 }
 
 func (w *Workload) setService(spec *rayv1.RayServiceSpec) error {
@@ -150,7 +169,7 @@ func decodeError(err error) *DecodeError {
 	}
 	path := finding.PathOf(semantic.JSONPointer.Tokens())
 	if errors.Is(err, quantity.ErrRange) {
-		return &DecodeError{path, quantity.ErrRange, true}
+		return &DecodeError{Field: path, Err: quantity.ErrRange, Limit: true}
 	}
-	return &DecodeError{path, errors.New("the value does not fit the field's type"), false}
+	return &DecodeError{Field: path, Err: errors.New("the value does not fit the field's type")}
 }

@@ -15,21 +15,23 @@ const (
 	listItems
 	largeItems
 	amounts
+	mapEntries
 )
 
 // Three bytes of JSON can make a Go struct of a kilobyte, and exact arithmetic on a quantity is slow. The limits
-// bound the memory and time for one object, and lie above what 3 MiB of meaningful items come to.
+// bound the memory and time for one object, and are hundreds of times what real objects have.
 var limits = [...]struct {
 	most int64
 	what string
 }{
-	listItems:  {250_000, "list items"},
-	largeItems: {50_000, "groups, containers and volumes"},
-	amounts:    {30_000, "resource requests and limits"},
+	listItems:  {40_000, "list items"},
+	largeItems: {12_000, "groups, containers and volumes"},
+	amounts:    {12_000, "resource requests and limits"},
+	mapEntries: {120_000, "fields"},
 }
 
 // An object of this size cannot reach any limit.
-const smallObject = 100_000
+const smallObject = 30_000
 
 var sizeUnder = map[string]size{
 	`"workerGroupSpecs"`: largeItems, `"containers"`: largeItems, `"initContainers"`: largeItems, `"ephemeralContainers"`: largeItems,
@@ -65,10 +67,11 @@ func checkSize(data []byte) error {
 			counts[open[len(open)-1]] += length
 			open = open[:len(open)-1]
 		case '}':
+			counts[mapEntries] += length / 2
 			counts[open[len(open)-1]] += length / 2
 			open = open[:len(open)-1]
 		}
-		for s := listItems; s <= amounts; s++ {
+		for s := listItems; s <= mapEntries; s++ {
 			if counts[s] > limits[s].most {
 				return fmt.Errorf("an object may have at most %d %s", limits[s].most, limits[s].what)
 			}
