@@ -73,6 +73,15 @@ rules:
   - apiGroups: ["ray.io"]
     resources: [rayclusters]
     verbs: [list, watch]
+  - apiGroups: ["ray.io"]
+    resources: [rayjobs]
+    verbs: [list, watch]
+  - apiGroups: ["ray.io"]
+    resources: [rayservices]
+    verbs: [list, watch]
+  - apiGroups: ["rbac.authorization.k8s.io"]
+    resources: [clusterrolebindings]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -39,9 +39,9 @@ type Result struct {
 	Notes []string
 
 	// objects is ordered by namespace, kind and name.
-	objects           []object
-	children, leaving int
-	time              time.Time
+	objects  []object
+	children int
+	time     time.Time
 }
 
 // object is one that was judged.
@@ -106,6 +106,9 @@ func (a *auditor) noteGaps(resources []resource) {
 	}
 }
 
+// childRules hold an object against its parent.
+var childRules = []string{"kueue-borrowed-owner", "kueue-cluster-outgrows-parent"}
+
 func (a *auditor) add(r resource, data []byte) error {
 	var head struct {
 		Metadata metav1.ObjectMeta `json:"metadata"`
@@ -117,23 +120,23 @@ func (a *auditor) add(r resource, data []byte) error {
 	if r.kind != workload.RayCluster {
 		a.parents[parent{r.kind, meta.Namespace, meta.UID}] = true
 	}
-	switch {
-	case meta.DeletionTimestamp != nil:
-		a.leaving++
-	case a.hasParent(r.kind, meta):
-		a.children++
-	default:
-		o := object{Subject: report.Subject{Kind: r.kind, Namespace: meta.Namespace, Name: meta.Name}, apiVersion: r.apiVersion, uid: meta.UID}
-		for _, f := range a.engine.Check(engine.Request{APIVersion: r.apiVersion, Kind: r.kind, Object: data, Now: a.time}, engine.Offline{}).Findings {
-			o.findings = append(o.findings, report.Of(o.Subject, f))
+	findings := a.engine.Check(engine.Request{APIVersion: r.apiVersion, Kind: r.kind, Object: data, Now: a.time}, engine.Offline{}).Findings
+	if a.hasParent(r.kind, meta) {
+		if findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return !slices.Contains(childRules, f.Rule) }); len(findings) == 0 {
+			a.children++
+			return nil
 		}
-		a.objects = append(a.objects, o)
 	}
+	o := object{Subject: report.Subject{Kind: r.kind, Namespace: meta.Namespace, Name: meta.Name}, apiVersion: r.apiVersion, uid: meta.UID}
+	for _, f := range findings {
+		o.findings = append(o.findings, report.Of(o.Subject, f))
+	}
+	a.objects = append(a.objects, o)
 	return nil
 }
 
 // hasParent reports whether the object's controller exists, and is of a kind from which KubeRay makes this one.
-// The parent's findings then say it all.
+// The parent's findings then say all but what childRules say.
 func (a *auditor) hasParent(kind string, meta *metav1.ObjectMeta) bool {
 	owner := metav1.GetControllerOfNoCopy(meta)
 	if owner == nil || !a.parents[parent{owner.Kind, meta.Namespace, owner.UID}] {

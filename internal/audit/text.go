@@ -113,8 +113,5 @@ func (r *Result) summary() string {
 	if r.children > 0 {
 		line += "; skipped " + report.Plural(r.children, "child of another Ray object", "children of other Ray objects")
 	}
-	if r.leaving > 0 {
-		line += fmt.Sprintf("; skipped %d being deleted", r.leaving)
-	}
 	return line
 }

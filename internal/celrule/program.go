@@ -26,7 +26,7 @@ const (
 )
 
 // ErrTooCostly says that an expression was given up, for its cost or because its time was over.
-var ErrTooCostly = errors.New("the expression is too costly on this object")
+var ErrTooCostly = errors.New("the expression is past its cost limit or its time on this object")
 
 // Program is a compiled expression. It is safe for concurrent use.
 type Program struct{ program cel.Program }

@@ -36,6 +36,9 @@ func (r *Reporter) Take() []Finding {
 	return findings
 }
 
+// Add takes over findings that were reported earlier.
+func (r *Reporter) Add(findings []Finding) { r.findings = append(r.findings, findings...) }
+
 // Count returns how many findings all rules have reported.
 func (r *Reporter) Count() int { return len(r.findings) }
 

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	podresource "k8s.io/component-helpers/resource"
 	"math"
 	"slices"
 
@@ -28,7 +29,7 @@ func (o *Object) TotalResources(count func(workload.Group) int64) corev1.Resourc
 	return total
 }
 
-// LargestPods returns, for each group, the most that one of its pods can use: each container's limit, else its
+// LargestPods returns, for each group, the most that one of its pods can use: each container's limit or
 // request, with the Ray container resized to its IPPR maxima, and with the sidecars that KubeRay adds.
 func (o *Object) LargestPods() []corev1.ResourceList {
 	return o.largestPods.get(func() []corev1.ResourceList {
@@ -43,23 +44,32 @@ func (o *Object) LargestPods() []corev1.ResourceList {
 func (o *Object) largestPod(g workload.Group) corev1.ResourceList {
 	spec := g.Template.Spec
 	spec.Containers = slices.Concat(spec.Containers, o.Sidecars(g))
-	spec.InitContainers = slices.Clone(spec.InitContainers)
-	for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
-		for i := range containers {
-			r := &containers[i].Resources
-			r.Requests, r.Limits = workload.Overlay(r.Requests, r.Limits), nil
-		}
+	if history := o.Cluster.HistoryServerOptions; history != nil && history.CollectorOptions != nil && history.CollectorOptions.Resources != nil {
+		spec.Containers = append(spec.Containers, corev1.Container{Resources: *history.CollectorOptions.Resources})
 	}
 	if maxima := o.Resizing().Maxima[g.Name]; maxima != nil && g.Ray() != nil {
-		ray := spec.Containers[0].Resources.Requests
-		for name, most := range maxima {
-			if most.Cmp(ray[name]) > 0 {
-				ray[name] = most
-			}
+		ray := &spec.Containers[0].Resources
+		ray.Limits = quantity.Max(ray.Limits, maxima)
+	}
+	return Largest(&spec)
+}
+
+// Largest returns the most that a pod can use. No amount counts below zero, and none can lower another: the API
+// server refuses such a pod, but a second group's pods would start all the same.
+func Largest(spec *corev1.PodSpec) corev1.ResourceList {
+	largest := func(containers []corev1.Container) []corev1.Container {
+		sized := make([]corev1.Container, len(containers))
+		for i := range containers {
+			c := &containers[i]
+			sized[i].RestartPolicy, sized[i].Resources.Requests = c.RestartPolicy, quantity.Max(c.Resources.Requests, c.Resources.Limits)
 		}
+		return sized
 	}
+	pod := corev1.Pod{Spec: corev1.PodSpec{Containers: largest(spec.Containers), InitContainers: largest(spec.InitContainers)}}
+	amounts := podresource.PodRequests(&pod, podresource.PodResourcesOptions{})
 	if spec.Resources != nil {
-		spec.Resources = &corev1.ResourceRequirements{Requests: workload.Overlay(spec.Resources.Requests, spec.Resources.Limits)}
+		amounts = quantity.Max(amounts, spec.Resources.Requests, spec.Resources.Limits)
 	}
-	return workload.Requests(&spec)
+	quantity.Add(amounts, quantity.Max(spec.Overhead), 1)
+	return amounts
 }

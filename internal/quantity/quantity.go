@@ -61,6 +61,21 @@ func Add(total, list corev1.ResourceList, times int64) {
 	}
 }
 
+// Max returns a new list with each resource at its largest in the lists, and never below zero.
+func Max(lists ...corev1.ResourceList) corev1.ResourceList {
+	largest := corev1.ResourceList{}
+	for _, list := range lists {
+		for name, amount := range list {
+			most := largest[name]
+			if amount = amount.DeepCopy(); amount.Cmp(most) >= 0 {
+				most = amount
+			}
+			largest[name] = most
+		}
+	}
+	return largest
+}
+
 // Exceeding returns, in order, the resources that have a limit and are above it.
 func Exceeding(amounts, limits corev1.ResourceList) []corev1.ResourceName {
 	var over []corev1.ResourceName

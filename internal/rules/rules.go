@@ -10,6 +10,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/ordered"
 	"raygate.io/raygate/internal/rules/autoscaler"
 	"raygate.io/raygate/internal/rules/container"
 	"raygate.io/raygate/internal/rules/entrypoint"
@@ -31,8 +32,7 @@ import (
 	"raygate.io/raygate/pkg/finding"
 )
 
-// Families is in the order in which findings are shown. The policy's rules come first, and no finding
-// depends on the order.
+// Families is in the order in which findings are shown. No finding depends on the order.
 var Families = []check.Family{
 	input.Family, object.Family, pod.Family, service.Family, version.Family, container.Family, group.Family, startparams.Family, autoscaler.Family,
 	gcsft.Family, job.Family, entrypoint.Family, runtimeenv.Family, serve.Family, kueue.Family, ippr.Family, policy.Family, kuberay.Family,
@@ -52,41 +52,54 @@ const maxFindings = 5 * check.MaxFindings
 
 // RunPolicy returns the raw findings of the rules that enforce the policy, the custom ones among them.
 func RunPolicy(obj *facts.Object) []check.Finding {
-	var report check.Reporter
-	runPolicy(obj, &report)
-	return report.Take()
+	var findings []check.Finding
+	for _, found := range ordered.Entries(runPolicy(obj)) {
+		findings = append(findings, found...)
+	}
+	return findings
 }
 
-func runPolicy(obj *facts.Object, report *check.Reporter) {
-	for _, rules := range [][]check.Rule{All, policy.Custom(obj)} {
-		for i := range rules {
-			if rule := &rules[i]; rule.Policy && needed(rule, obj) {
-				report.Run(rule, obj)
+// runPolicy returns the findings by the index of their rule in All. The custom rules come after those.
+func runPolicy(obj *facts.Object) map[int][]check.Finding {
+	var report check.Reporter
+	found := map[int][]check.Finding{}
+	for i := range All {
+		if rule := &All[i]; rule.Policy && needed(rule, obj) {
+			if report.Run(rule, obj); report.Count() > 0 {
+				found[i] = report.Take()
 			}
 		}
 	}
+	for _, rule := range policy.Custom(obj) {
+		if needed(&rule, obj) {
+			report.Run(&rule, obj)
+		}
+	}
+	found[len(All)] = report.Take()
+	return found
 }
 
 // Run returns the raw findings of all rules, and whether all ran. The policy's rules run first, and always.
 // Predictions are skipped once the context has ended, or once there are more findings than anyone would read.
 func Run(ctx context.Context, obj *facts.Object) (findings []check.Finding, complete bool) {
 	var report check.Reporter
-	runPolicy(obj, &report)
+	ofPolicy, complete := runPolicy(obj), true
 	for i := range All {
-		rule := &All[i]
-		switch {
-		case rule.Policy || !needed(rule, obj):
+		switch rule := &All[i]; {
+		case rule.Policy:
+			report.Add(ofPolicy[i])
+		case !complete || !needed(rule, obj):
 		case ctx.Err() != nil:
+			complete = false
 			report.InternalError("", "the time for this request ran out, so only the policy was checked in full")
-			return report.Take(), false
 		case report.Count() >= maxFindings:
+			complete = false
 			report.InternalError("", "the object has over %d findings, so only the policy was checked in full", maxFindings)
-			return report.Take(), false
 		default:
 			report.Run(rule, obj)
 		}
 	}
-	return report.Take(), true
+	return append(report.Take(), ofPolicy[len(All)]...), complete
 }
 
 // needed passes over the rules that are off. One that knows an error of KubeRay's runs all the same, since its

@@ -81,7 +81,7 @@ func (e Engine) Validate(req Request) Verdict {
 	case from == operator && o.Workload != nil && o.scheduled():
 		return o.validateScheduled()
 	}
-	o.ownerByUser = from == user && req.User != ""
+	o.ownerByUser = from == user
 	o.afterWebhook()
 	raw, _ := o.check()
 	return newVerdict(o.subject, withAccountHint(o.subject.Decide(raw), o, req.User))
@@ -98,6 +98,8 @@ type Offline struct {
 // Check does to a new object what the two webhooks do in turn.
 func (e Engine) Check(req Request, offline Offline) Verdict {
 	o := e.frozen().read(req, req.Object)
+	// A manifest that no API server has stored is a user's work.
+	o.ownerByUser = o.Workload != nil && o.Meta.UID == ""
 	if !offline.NoMutate {
 		o.mutate()
 	}

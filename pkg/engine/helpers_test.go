@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"raygate.io/raygate/internal/catalog"
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/inventory"
@@ -80,4 +82,12 @@ func summary(findings []finding.Finding) string {
 		lines = append(lines, string(f.Severity)+" "+f.Rule)
 	}
 	return strings.Join(lines, ", ")
+}
+
+// bind gives a ServiceAccount a ClusterRole in all namespaces.
+func bind(t testing.TB, e engine.Engine, role, namespace, name string) {
+	binding := fmt.Sprintf("{metadata: {name: b}, roleRef: {name: %s}, subjects: [{kind: ServiceAccount, namespace: %s, name: %s}]}", role, namespace, name)
+	entry, err := state.ClusterRoleBindings.Parse(toJSON(t, binding))
+	require.NoError(t, err)
+	(*state.Store)(e.Store).Put(state.ClusterRoleBindings.Descriptor, entry)
 }

@@ -35,12 +35,16 @@ func (e Engine) requester(req Request) requester {
 			return account == req.User || short && req.User == serviceAccountPrefix+namespace+":"+name
 		})
 	}
+	kueueAccounts := e.Policy.For(req.Namespace).Kueue.ControllerAccounts
+	if kueueAccounts == nil {
+		kueueAccounts = []string{"kueue-system/kueue-controller-manager"}
+	}
 	switch cluster := (*state.Store)(e.Store).Snapshot(); {
 	case req.User == "":
 		return user
 	case listed(e.Policy.KubeRay.OperatorAccounts) || cluster.IsController(state.KubeRayOperator, req.User):
 		return operator
-	case listed(e.Policy.For(req.Namespace).Kueue.ControllerAccounts) || cluster.IsController(state.KueueController, req.User):
+	case listed(kueueAccounts) || cluster.IsController(state.KueueController, req.User):
 		return kueueController
 	}
 	return user

@@ -105,6 +105,9 @@ func (r *reader) checkLimits(at finding.Path, l Limits) {
 		if amount.Sign() < 0 {
 			r.fail(at.Child("maxResources").Key(string(name)), "must not be negative")
 		}
+		if _, err := path.Match(string(name), ""); err != nil {
+			r.fail(at.Child("maxResources").Key(string(name)), "is not a resource name or a pattern")
+		}
 	}
 	for i, label := range l.RequiredLabels {
 		if !kubename.Qualified(label) {

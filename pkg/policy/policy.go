@@ -85,7 +85,7 @@ type Kueue struct {
 	Queues        map[string]string `json:"queues"`
 	WhenNoQueue   NoQueue           `json:"whenNoQueue"`
 	FallbackQueue string            `json:"fallbackQueue"`
-	// ControllerAccounts holds the accounts of Kueue's manager and of AppWrapper's controller.
+	// ControllerAccounts holds the accounts of Kueue's manager and of AppWrapper's controller. Nil means Kueue's usual one.
 	ControllerAccounts []string `json:"controllerAccounts"`
 }
 
@@ -158,7 +158,7 @@ func Default() *Policy {
 func defaultScoped() Scoped {
 	return Scoped{
 		Mode:          Enforce,
-		Kueue:         Kueue{WhenNoQueue: Skip, FallbackQueue: "default", ControllerAccounts: []string{"kueue-system/kueue-controller-manager"}},
+		Kueue:         Kueue{WhenNoQueue: Skip, FallbackQueue: "default"},
 		ScheduledJobs: ActionLog,
 		Defaults:      Defaults{Queue: true, Suspend: true, Shutdown: true, Submitter: true},
 	}

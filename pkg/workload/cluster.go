@@ -33,7 +33,7 @@ func (c *Cluster) Autoscaling() bool { return ptr.Deref(c.EnableInTreeAutoscalin
 // MostPods returns how many pods a group has at its largest.
 func (c *Cluster) MostPods(g Group) int64 {
 	if g.Worker != nil && c.Autoscaling() {
-		return max(0, int64(*g.Worker.MaxReplicas)) * g.Hosts()
+		return max(int64(*g.Worker.MaxReplicas)*g.Hosts(), g.Pods())
 	}
 	return g.Pods()
 }

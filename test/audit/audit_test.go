@@ -103,7 +103,7 @@ func TestPolicyReports(t *testing.T) {
 	assert.Subset(t, reports[1].Object["summary"], map[string]any{"fail": int64(0), "pass": int64(1)})
 }
 
-func TestSkipsChildrenAndDeletedObjects(t *testing.T) {
+func TestSkipsChildrenButNotDeletedObjects(t *testing.T) {
 	namespace := kube.Namespace(t)
 	child := func(kind, name string, parent *unstructured.Unstructured) *unstructured.Unstructured {
 		o := rayObject(t, kind, namespace, name, invalid)
@@ -130,8 +130,8 @@ func TestSkipsChildrenAndDeletedObjects(t *testing.T) {
 			names = append(names, f.Name)
 		}
 	}
-	assert.Equal(t, []string{"wrong-namespace", "wrong-uid", "wrong-kind"}, names)
-	assert.Contains(t, audit(t, kube.Kubeconfig, "-n", namespace).stdout, "skipped 3 children of other Ray objects; skipped 1 being deleted")
+	assert.Equal(t, []string{"leaving", "wrong-namespace", "wrong-uid", "wrong-kind"}, names)
+	assert.Contains(t, audit(t, kube.Kubeconfig, "-n", namespace).stdout, "skipped 3 children of other Ray objects")
 }
 
 func TestPermissions(t *testing.T) {

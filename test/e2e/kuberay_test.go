@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"raygate.io/raygate/test/internal/cluster"
 	"raygate.io/raygate/test/internal/process"
@@ -17,6 +18,9 @@ import (
 
 // The operator's default account, which raygate's built-in policy knows.
 const operatorNamespace, operatorName = "ray-system", "kuberay-operator"
+
+// renamedRole is a copy of the operator's ClusterRole, under a name by which raygate cannot know it.
+const renamedRole = "ray-controller"
 
 // kubeRay is the running operator.
 type kubeRay struct {
@@ -35,7 +39,8 @@ func installKubeRay(ctx context.Context) (*kubeRay, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := kube.Apply(ctx, "", string(role)); err != nil {
+	renamed := strings.Replace(string(role), "name: "+operatorName, "name: "+renamedRole, 1)
+	if err := kube.Apply(ctx, "", string(role)+"\n---\n"+renamed); err != nil {
 		return nil, err
 	}
 	k := &kubeRay{}
@@ -46,17 +51,17 @@ func installKubeRay(ctx context.Context) (*kubeRay, error) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /api/jobs/{id}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"status": "SUCCEEDED"}`) })
 	k.dashboard = httptest.NewServer(routes)
-	return k, k.runAs(ctx, operatorNamespace, operatorName)
+	return k, k.runAs(ctx, operatorNamespace, operatorName, operatorName)
 }
 
-// runAs starts or restarts the operator under a ServiceAccount that has KubeRay's own ClusterRole.
-func (k *kubeRay) runAs(ctx context.Context, namespace, name string) error {
+// runAs starts or restarts the operator under a ServiceAccount that has a ClusterRole.
+func (k *kubeRay) runAs(ctx context.Context, namespace, name, role string) error {
 	if k.Process != nil {
 		k.Kill()
 	}
 	err := kube.Apply(ctx, "", fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %[1]s-%[2]s},
-		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kuberay-operator},
-		subjects: [{kind: ServiceAccount, namespace: %[1]s, name: %[2]s}]}`, namespace, name))
+		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[3]s},
+		subjects: [{kind: ServiceAccount, namespace: %[1]s, name: %[2]s}]}`, namespace, name, role))
 	if err != nil {
 		return err
 	}

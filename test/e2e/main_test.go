@@ -20,6 +20,16 @@ policy:
   - {namespaces: [warn-*], mode: warn}
   - {namespaces: [warn-unmutated-*], defaults: {shutdownAfterJobFinishes: false, submitter: false}}
   - {namespaces: [strict-*], kueue: {whenNoQueue: deny}}
+  - {namespaces: [deadline-*], limits: {maxActiveDeadlineSeconds: 600}}
+  - {namespaces: [deadline-deny-*], scheduledJobs: deny}
+  - {namespaces: [excepted-*], limits: {maxWorkers: 1}}
+  exceptions:
+  - {rules: [limit-workers], objects: [{kind: RayJob, namespace: excepted-*}], reason: test, expires: 2999-01-01}
+  custom:
+  - id: no-spot-toleration
+    expression: groups.all(g, g.template.spec.?tolerations.orValue([]).all(t, t.?key.orValue('') != 'spot'))
+    message: only Kueue may put pods on spot nodes
+    onError: deny
 `
 
 // Tests that change these do not call t.Parallel, and so run while the others wait.

@@ -28,9 +28,15 @@ policy:
   - {namespaces: [warn-*], mode: warn}
   - {namespaces: [audit-*], mode: audit}
   - {namespaces: [strict-*], kueue: {whenNoQueue: deny}}
+  - namespaces: [limited-*]
+    limits: {maxWorkers: 4, maxResources: {nvidia.com/*: 4, cpu: 16}, maxTTLSecondsAfterFinished: 600}
   - {namespaces: [fallback-*], kueue: {whenNoQueue: fallback, fallbackQueue: spare}}
   - {namespaces: [image-*], defaults: {submitterImage: "registry.example.com/submitter:1"}}
   - {namespaces: [off-*], defaults: {queue: false, suspend: false, shutdownAfterJobFinishes: false, submitter: false}}
+  custom:
+  - id: no-repeated-arguments
+    expression: groups.all(g, g.template.spec.containers[0].?args.orValue([]).all(a, g.template.spec.containers[0].args.exists_one(b, a == b)))
+    message: an argument is repeated
 webhook:
   namespaceSelector:
     matchExpressions: [{key: ` + unguarded + `, operator: DoesNotExist}]

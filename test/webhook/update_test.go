@@ -13,8 +13,13 @@ import (
 // predating stores an invalid object in a namespace, and then rolls raygate out to that.
 func predating(t *testing.T, build fixture.Builder, extra ...fixture.Edit) *fixture.Object {
 	t.Helper()
-	ns := namespace(t, "test")
-	object := fixture.With(build(ns, mismatched), extra...)
+	return storedUnguarded(t, fixture.With(build(namespace(t, "test"), mismatched), extra...))
+}
+
+// storedUnguarded stores an object that raygate denies, as if it were older than raygate.
+func storedUnguarded(t *testing.T, object *fixture.Object) *fixture.Object {
+	t.Helper()
+	ns := object.GetNamespace()
 	guard := func(labels string, denied bool) {
 		require.NoError(t, kube.Apply(t.Context(), "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+ns+", labels: "+labels+"}}"))
 		eventually(t, func(c *assert.CollectT) {
@@ -87,7 +92,7 @@ func TestUpdateCannotTakeAnObjectOutOfARequiredQueue(t *testing.T) {
 	assert.Equal(t, []string{noQueueRule}, answer.Rules())
 }
 
-func TestAnObjectBeingDeletedAlwaysPasses(t *testing.T) {
+func TestRemovingTheLastFinalizerAlwaysPasses(t *testing.T) {
 	t.Parallel()
 	for _, build := range []fixture.Builder{fixture.RayCluster, fixture.RayJob, fixture.RayService, fixture.RayCronJob} {
 		t.Run(build("").GetKind(), func(t *testing.T) {

@@ -22,4 +22,13 @@
 - apiGroups: ["ray.io"]
   resources: [rayclusters]
   verbs: [list, watch]
+- apiGroups: ["ray.io"]
+  resources: [rayjobs]
+  verbs: [list, watch]
+- apiGroups: ["ray.io"]
+  resources: [rayservices]
+  verbs: [list, watch]
+- apiGroups: ["rbac.authorization.k8s.io"]
+  resources: [clusterrolebindings]
+  verbs: [list, watch]
 {{- end -}}

@@ -47,7 +47,7 @@ var replicasClamped = check.Rule{
 			case replicas > most:
 				report.At(g.Path.Child("replicas"), "replicas is %d but KubeRay starts only maxReplicas, %d", replicas, most).Fix("raise maxReplicas or lower replicas")
 			// 0 is also what an unset replicas defaults to.
-			case replicas < least && replicas != 0 && !facts.QueuesInView(obj):
+			case replicas < least && replicas != 0 && !facts.Queued(obj):
 				report.At(g.Path.Child("replicas"), "replicas is %d but KubeRay starts minReplicas, %d", replicas, least).Fix("raise replicas or lower minReplicas")
 			}
 		}

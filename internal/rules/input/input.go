@@ -1,6 +1,9 @@
 package input
 
 import (
+	"crypto/sha256"
+	"fmt"
+
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
@@ -18,17 +21,23 @@ var inputSyntax = check.Rule{
 var inputLimit = check.Rule{
 	ID:       check.InputLimit,
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "A document, a quantity or an embedded text is past one of raygate's limits.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		for _, d := range []*embedded.Document{obj.JobRuntimeEnv().Document, obj.ServeConfig().Document} {
+		pastLimit := func(d *embedded.Document, text string) {
 			if d.Fault != nil && d.Fault.Limit {
-				report.At(d.Field, "%s, so raygate did not check the embedded YAML", d.Fault.Message).Fix("make it smaller")
+				report.At(d.Field, "%s, so raygate did not check the embedded YAML", d.Fault.Message).Fix("make it smaller").Identity = digest(text)
 			}
+		}
+		if obj.Job != nil {
+			pastLimit(obj.JobRuntimeEnv().Document, obj.Job.RuntimeEnvYAML)
+		} else if obj.Service != nil {
+			pastLimit(obj.ServeConfig().Document, obj.Service.ServeConfigV2)
 		}
 		for _, g := range obj.Groups() {
 			for key, text := range g.Params {
 				if len(text) > shell.MaxLength {
-					report.At(g.ParamPath(key), "the value is longer than %d KiB, so raygate did not check it", shell.MaxLength>>10).Fix("make it smaller")
+					report.At(g.ParamPath(key), "the value is longer than %d KiB, so raygate did not check it", shell.MaxLength>>10).Fix("make it smaller").Identity = digest(text)
 				}
 			}
 		}
@@ -36,10 +45,13 @@ var inputLimit = check.Rule{
 	},
 }
 
+// digest names a text that was not checked, so that a stored object excuses only that very text.
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
 var inputUnreadable = check.Rule{
 	ID:       check.Unreadable,
-	Severity: finding.Warning,
-	Summary:  "A value does not fit KubeRay's or Kueue's types, so its object could not be judged or used.",
+	Severity: finding.Error,
+	Summary:  "A value does not fit KubeRay's or Kueue's types. It is a warning in an object that only stands in for the cluster's state.",
 }
 
 var internalError = check.Rule{

@@ -10,16 +10,24 @@
   good: {workerRay.resources.limits.cpu: "1"}
   finds:
   - field: spec.workerGroupSpecs[0].template.spec.containers[0].resources.limits.cpu
-    message: a quantity may have at most 100 characters and an exponent within ±100, so raygate could not check the object
+    message: a quantity may have at most 40 characters and an exponent within ±30, so raygate could not check the object
     fix: make it smaller
 
+- rule: input-unreadable
+  bad: {workerRay.livenessProbe: {tcpSocket: {port: 2147483648}}}
+  good: {workerRay.livenessProbe: {tcpSocket: {port: 52365}}}
+  finds:
+  - field: spec.workerGroupSpecs[0].template.spec.containers[0].livenessProbe.tcpSocket.port
+    message: the value does not fit the field's type, so neither KubeRay nor raygate can read the object
+    fix: correct the value; numbers must fit in 32 bits, and a quantity's exponent must be whole
 - rule: input-unreadable
   badContext:
   - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: batch, namespace: ml}, spec: {clusterQueue: [shared]}}
   context:
   - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: batch, namespace: ml}, spec: {clusterQueue: shared}}
   finds:
-  - field: spec.clusterQueue
+  - severity: warning
+    field: spec.clusterQueue
     message: the value does not fit the field's type, so Ray objects are checked without this LocalQueue
     fix: correct the value
 

@@ -214,12 +214,13 @@ var ipprRayVersion = check.Rule{
 var ipprUnderQueue = check.Rule{
 	ID:       "ippr-under-queue",
 	Severity: finding.Warning,
+	Policy:   true,
 	Summary:  "Kueue reserves quota for the baseline only.",
 	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if facts.Queued(obj) && len(obj.Resizing().Listed) > 0 {
 			report.UnderQueue(resizePath(obj), "Kueue reserves quota for the pods' starting size, so what resizing adds runs outside the quota").
-				Fix("request the full size instead, or leave room for it in the queue")
+				Fix("request the full size instead, or leave room for it in the queue").DenyIf(obj.QueueRequired())
 		}
 	},
 }

@@ -1,4 +1,5 @@
-// Package kueue predicts what Kueue refuses, and what it never admits.
+// Package kueue predicts what Kueue refuses, and what it never admits, and finds the pods that would run outside
+// its quota.
 package kueue
 
 import (
@@ -31,5 +32,8 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	kueueResourceNotCovered,
 	kueueOverQuota,
 	kueueWorkersOutsideQuota,
+	kueueBorrowedOwner,
+	kueueClusterOutgrowsParent,
+	kueueLongTTL,
 	kueueNoRequests,
 }}

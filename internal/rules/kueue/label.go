@@ -52,6 +52,7 @@ var kueueSelectorUnmanaged = check.Rule{
 var kueueLabelInvalid = check.Rule{
 	ID:       "kueue-label-invalid",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "The queue name, or Kueue's max-exec-time-seconds label, is malformed.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		name, labelled := obj.Passed.Labels[kueue.QueueLabel]
@@ -73,6 +74,7 @@ var kueueLabelInvalid = check.Rule{
 var kueueQueueRequired = check.Rule{
 	ID:       "kueue-queue-required",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "The policy sets whenNoQueue: deny, and the object has no queue.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {

@@ -74,21 +74,6 @@ var kueueOverQuota = check.Rule{
 	},
 }
 
-var kueueWorkersOutsideQuota = check.Rule{
-	ID:       "kueue-workers-outside-quota",
-	Severity: finding.Warning,
-	Summary:  "replicas is below minReplicas, and Kueue counts only replicas.",
-	Applies:  facts.QueuesInView,
-	Check: func(obj *facts.Object, report *check.Reporter) {
-		for _, g := range obj.Cluster.Workers() {
-			if w := g.Worker; *w.Replicas < *w.MinReplicas && *w.MinReplicas <= *w.MaxReplicas && g.Pods() > 0 {
-				report.UnderQueue(g.Path.Child("replicas"), "Kueue reserves quota for replicas, %d, but KubeRay starts minReplicas, %d, so workers run outside the quota", *w.Replicas, *w.MinReplicas).
-					Fix("set replicas to %d", *w.MinReplicas)
-			}
-		}
-	},
-}
-
 var kueueNoRequests = check.Rule{
 	ID:       "kueue-no-requests",
 	Severity: finding.Warning,

@@ -57,16 +57,6 @@
     message: pod set "workers" fits into no single flavor of ClusterQueue "shared", and Kueue does not split one
     fix: ask for less, or split the group
 
-- rule: kueue-workers-outside-quota
-  context: [*local]
-  both: {metadata.labels: *label, worker.minReplicas: 3}
-  bad: {worker.replicas: null}
-  good: {worker.replicas: 3}
-  finds:
-  - field: spec.workerGroupSpecs[0].replicas
-    message: Kueue reserves quota for replicas, 0, but KubeRay starts minReplicas, 3, so workers run outside the quota
-    fix: set replicas to 3
-
 - rule: kueue-no-requests
   context: [*local]
   both: *queued

@@ -20,5 +20,6 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	limitWorkerGroups,
 	limitResources,
 	limitDeadline,
+	limitTTL,
 	limitRequiredLabel,
 }}

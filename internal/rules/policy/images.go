@@ -30,6 +30,7 @@ func eachImage(obj *facts.Object, report *check.Reporter, wanted func(ref string
 var imageRegistryNotAllowed = check.Rule{
 	ID:       "image-registry-not-allowed",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "An image is outside the policy's images.allowedRegistries.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		images := obj.Policy().Images
@@ -46,6 +47,7 @@ var imageRegistryNotAllowed = check.Rule{
 var imageFloatingTag = check.Rule{
 	ID:       "image-floating-tag",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "The policy sets images.forbidFloatingTags, and an image has no tag, `latest` or `nightly`.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if !obj.Policy().Images.ForbidFloatingTags {

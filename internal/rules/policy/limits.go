@@ -3,19 +3,18 @@ package policy
 import (
 	"math"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
+	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
+	"k8s.io/utils/ptr"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
-	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/workload"
 )
 
 var limitWorkers = check.Rule{
 	ID:       "limit-workers",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "The cluster can have more worker pods than limits.maxWorkers.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
@@ -31,6 +30,7 @@ var limitWorkers = check.Rule{
 var limitWorkerGroups = check.Rule{
 	ID:       "limit-worker-groups",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "The cluster has more groups than limits.maxWorkerGroups.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
@@ -41,47 +41,10 @@ var limitWorkerGroups = check.Rule{
 	},
 }
 
-var limitResources = check.Rule{
-	ID:       "limit-resources",
-	Severity: finding.Error,
-	Summary:  "The cluster at its largest is above limits.maxResources.",
-	Check: func(obj *facts.Object, report *check.Reporter) {
-		limits := obj.Policy().Limits.MaxResources
-		if len(limits) == 0 {
-			return
-		}
-		total, field := corev1.ResourceList{}, obj.PassedPath
-		if obj.OwnsCluster() {
-			total, field = obj.TotalResources(obj.Cluster.MostPods), obj.Cluster.Path
-		}
-		// The submitter is no part of the cluster, and Kueue writes one with CPU and memory. But it is no place for GPUs.
-		if template, path := obj.Job.Submitter(); template != nil {
-			devices := workload.Requests(&template.Spec)
-			delete(devices, corev1.ResourceCPU)
-			delete(devices, corev1.ResourceMemory)
-			if quantity.Add(total, devices, 1); !obj.OwnsCluster() {
-				field = path
-			}
-		}
-		for _, name := range quantity.Exceeding(total, limits) {
-			amount, most := total[name], limits[name].DeepCopy()
-			report.At(field, "the cluster can use %s %s at its largest, and the policy allows %s", plainly(amount), name, &most).
-				Fix("lower the replicas, maxReplicas or the pods' resources").WithAmount(string(name), amount.AsApproximateFloat64())
-		}
-	},
-}
-
-// plainly writes a sum. Quantity.String drops the suffix of amounts beyond exa.
-func plainly(amount resource.Quantity) string {
-	if amount.CmpInt64(math.MaxInt64) >= 0 {
-		return amount.AsDec().String()
-	}
-	return amount.String()
-}
-
 var limitDeadline = check.Rule{
 	ID:       "limit-deadline",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "The job has no deadline, or one above limits.maxActiveDeadlineSeconds.",
 	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
@@ -98,9 +61,53 @@ var limitDeadline = check.Rule{
 	},
 }
 
+var limitTTL = check.Rule{
+	ID:       "limit-ttl",
+	Severity: finding.Error,
+	Policy:   true,
+	Summary:  "A finished job keeps its cluster for longer than limits.maxTTLSecondsAfterFinished, or for ever.",
+	Applies:  facts.IsJob,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		most := obj.Policy().Limits.MaxTTLSecondsAfterFinished
+		if most == nil || !obj.OwnsCluster() {
+			return
+		}
+		job := obj.Job
+		seconds, field, fix := math.Inf(1), job.Path.Child("shutdownAfterJobFinishes"), "set shutdownAfterJobFinishes: true"
+		if job.DeletionStrategy != nil {
+			seconds, field = keptByRules(job.DeletionStrategy.DeletionRules), job.Path.Child("deletionStrategy")
+			fix = "write deletionRules that delete the cluster in time for jobStatus SUCCEEDED and for jobDeploymentStatus Failed"
+		} else if job.ShutsDown {
+			seconds, field, fix = float64(job.TTLSecondsAfterFinished), job.Path.Child("ttlSecondsAfterFinished"), "lower it"
+		}
+		if math.IsInf(seconds, 1) {
+			report.At(field, "the finished job can keep its cluster for ever, and the policy allows at most %d seconds", *most).Fix("%s", fix).WithAmount("ttl", seconds)
+		} else if seconds > float64(*most) {
+			report.At(field, "the finished job keeps its cluster for %.0f seconds, and the policy allows at most %d", seconds, *most).Fix("%s", fix).WithAmount("ttl", seconds)
+		}
+	},
+}
+
+// keptByRules returns the longest that a job keeps its cluster, however it ends. A job that passes its deadline
+// fails without a jobStatus of FAILED, so neither onFailure nor a rule for that status deletes its cluster.
+func keptByRules(rules []rayv1.DeletionRule) float64 {
+	succeeded, failed := math.Inf(1), math.Inf(1)
+	for _, rule := range rules {
+		switch when := rule.Condition; {
+		case rule.Policy != rayv1.DeleteCluster && rule.Policy != rayv1.DeleteSelf:
+		case ptr.Deref(when.JobStatus, "") == rayv1.JobStatusSucceeded:
+			succeeded = min(succeeded, float64(when.TTLSeconds))
+		case ptr.Deref(when.JobDeploymentStatus, "") == rayv1.JobDeploymentStatusFailed:
+			failed = min(failed, float64(when.TTLSeconds))
+		}
+	}
+	return max(succeeded, failed)
+}
+
 var limitRequiredLabel = check.Rule{
 	ID:       "limit-required-label",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "A label from limits.requiredLabels is missing.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, key := range obj.Policy().Limits.RequiredLabels {

@@ -53,32 +53,6 @@
     message: the cluster has 2 worker groups, and the policy allows 1
     fix: merge or remove groups
 
-- rule: limit-resources
-  policy: {limits: {maxResources: {nvidia.com/gpu: 16}}}
-  both: {cluster.enableInTreeAutoscaling: true, "workerRay.resources.limits[nvidia.com/gpu]": 8}
-  bad: {worker.maxReplicas: 4}
-  good: {worker.maxReplicas: 2}
-  finds:
-  - field: spec
-    message: the cluster can use 32 nvidia.com/gpu at its largest, and the policy allows 16
-    fix: lower the replicas, maxReplicas or the pods' resources
-- rule: limit-resources
-  policy: {limits: {maxResources: {cpu: 10}}}
-  both: {cluster.enableInTreeAutoscaling: true, cluster.rayVersion: "2.56.0", headRay.image: "rayproject/ray:2.56.0", workerRay.image: "rayproject/ray:2.56.0"}
-  bad: {metadata.annotations: {ray.io/ippr: '{"groups": {"workers": {"max-cpu": 3, "max-memory": "8Gi", "resize-timeout": 60}}}'}}
-  good: {metadata.annotations: {ray.io/ippr: '{"groups": {"workers": {"max-cpu": 2, "max-memory": "8Gi", "resize-timeout": 60}}}'}}
-  finds:
-  - field: spec
-    message: the cluster can use 13500m cpu at its largest, and the policy allows 10
-    fix: lower the replicas, maxReplicas or the pods' resources
-- rule: limit-resources
-  policy: {limits: {maxResources: {memory: 1Ti}}}
-  bad: {worker.replicas: 2147483647, worker.maxReplicas: 2147483647, worker.numOfHosts: 2147483647}
-  finds:
-  - field: spec
-    message: the cluster can use 19807040610119340333266370560 memory at its largest, and the policy allows 1Ti
-    fix: lower the replicas, maxReplicas or the pods' resources
-
 - rule: limit-deadline
   kind: RayJob
   policy: &deadline {limits: {maxActiveDeadlineSeconds: 86400}}
@@ -97,6 +71,38 @@
   - field: spec.jobTemplate.spec.activeDeadlineSeconds
     message: the deadline is 86401 seconds, and the policy allows at most 86400
     fix: lower it
+
+- rule: limit-ttl
+  kind: RayJob
+  policy: &ttl {limits: {maxTTLSecondsAfterFinished: 600}}
+  bad: {job.ttlSecondsAfterFinished: 31536000}
+  good: {job.ttlSecondsAfterFinished: 600}
+  finds:
+  - field: spec.ttlSecondsAfterFinished
+    message: the finished job keeps its cluster for 31536000 seconds, and the policy allows at most 600
+    fix: lower it
+- rule: limit-ttl
+  kind: RayCronJob
+  policy: *ttl
+  bad: {job.shutdownAfterJobFinishes: false}
+  finds:
+  - rule: lifecycle-cluster-left-running
+    field: spec.jobTemplate.spec.shutdownAfterJobFinishes
+    message: the cluster keeps running, and holding its nodes, after the job ends
+    fix: 'set shutdownAfterJobFinishes: true, or annotate the job with raygate.io/keep-cluster: "true"'
+  - field: spec.jobTemplate.spec.shutdownAfterJobFinishes
+    message: the finished job can keep its cluster for ever, and the policy allows at most 600 seconds
+    fix: 'set shutdownAfterJobFinishes: true'
+- rule: limit-ttl
+  kind: RayJob
+  policy: *ttl
+  both: {job.shutdownAfterJobFinishes: false}
+  bad: {job.deletionStrategy: {deletionRules: [&succeeded {policy: DeleteCluster, condition: {jobStatus: SUCCEEDED}}, {policy: DeleteCluster, condition: {jobStatus: FAILED}}]}}
+  good: {job.deletionStrategy: {deletionRules: [*succeeded, {policy: DeleteSelf, condition: {jobDeploymentStatus: Failed, ttlSeconds: 600}}]}}
+  finds:
+  - field: spec.deletionStrategy
+    message: the finished job can keep its cluster for ever, and the policy allows at most 600 seconds
+    fix: write deletionRules that delete the cluster in time for jobStatus SUCCEEDED and for jobDeploymentStatus Failed
 
 - rule: limit-required-label
   policy: {limits: {requiredLabels: [team]}}

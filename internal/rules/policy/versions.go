@@ -9,6 +9,7 @@ import (
 var versionNotAllowed = check.Rule{
 	ID:       "version-not-allowed",
 	Severity: finding.Error,
+	Policy:   true,
 	Summary:  "An image's Ray version is outside the policy's ray.versions.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
@@ -25,6 +26,7 @@ var versionNotAllowed = check.Rule{
 var versionUnknown = check.Rule{
 	ID:       "version-unknown",
 	Severity: finding.Warning,
+	Policy:   true,
 	Summary:  "ray.versions is set, and an image's Ray version cannot be told.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
