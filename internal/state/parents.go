@@ -1,11 +1,8 @@
 package state
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kueueapi "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/pkg/kueue"
@@ -29,13 +26,6 @@ type ReservedGroup struct {
 	Name     string
 	Pods     int64
 	Requests corev1.ResourceList
-	// Gated is HasElasticGate of the parent's group.
-	Gated bool
-}
-
-// HasElasticGate reports whether a group's pods wait for Kueue to give an elastic object more quota.
-func HasElasticGate(g workload.Group) bool {
-	return slices.Contains(g.Template.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: kueueapi.ElasticJobSchedulingGate})
 }
 
 type clusterName struct {
@@ -81,7 +71,7 @@ func parentKind(kind, resource string) Kind[Parent] {
 		for i, set := range kueue.PodSets(w)[:len(w.Groups())] {
 			// Where KubeRay starts more than Kueue counts, the parent has a finding of its own.
 			if g := w.Groups()[i]; len(set.Requests) <= maxReserved && kubename.LabelValue(g.Name) {
-				p.Reserved = append(p.Reserved, ReservedGroup{g.Name, max(set.Count, g.Pods()), set.Requests, HasElasticGate(g)})
+				p.Reserved = append(p.Reserved, ReservedGroup{g.Name, max(set.Count, g.Pods()), set.Requests})
 			}
 		}
 		return p, nil

@@ -81,9 +81,10 @@ func TestElasticJobStillAutoscales(t *testing.T) {
 	job := fixture.RayJob(s.name, queued, set("cluster.enableInTreeAutoscaling", "true"), set("metadata.annotations[kueue.x-k8s.io/elastic-job]", `"true"`))
 	require.NoError(t, gate.Create(t, kube.Account, job).Err)
 	s.eventually(func(t *assert.CollectT) { assert.Len(t, s.pods(t), 3) })
-	t.Log("GATES", s.rayCluster(t).Spec.WorkerGroupSpecs[0].Template.Spec.SchedulingGates, fixture.Get(s.current(t, job), fixture.WorkerPod+".schedulingGates"))
 
 	assert.Equal(t, gate.Answer{}, s.patchCluster(scaleToFive))
 	s.eventually(func(t *assert.CollectT) { assert.Len(t, s.pods(t), 6) })
-	t.Log("UNGATE", s.patchCluster(`[{"op": "remove", "path": "/spec/workerGroupSpecs/0/template/spec/schedulingGates"},{"op": "remove", "path": "/metadata/annotations/kueue.x-k8s.io~1elastic-job"}]`))
+
+	ungated := s.patchCluster(`[{"op": "remove", "path": "/spec/workerGroupSpecs/0/template/spec/schedulingGates"}]`)
+	assert.ErrorContains(t, ungated.Err, "vraycluster.kb.io", "Kueue keeps the gate at which new pods wait for quota")
 }

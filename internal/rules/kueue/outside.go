@@ -117,7 +117,7 @@ var kueueClusterOutgrowsParent = check.Rule{
 			reserved := unused[at]
 			unused = slices.Delete(unused, at, at+1)
 			// Kueue follows an elastic cluster, and holds each new pod at its scheduling gate until there is quota.
-			if follows := parent.Elastic && (!reserved.Gated || state.HasElasticGate(g)); pods > reserved.Pods && !follows {
+			if pods > reserved.Pods && !parent.Elastic {
 				outside(g.Path.Child("replicas"), "group %s can have %d pods, and Kueue has reserved quota for %d", check.Quote(g.Name), pods, reserved.Pods).WithAmount("pods", float64(pods))
 			}
 			for name, amount := range ordered.Entries(sets[i].Requests) {
