@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
 # Prints the path of a program that the tests need, installing it first if necessary.
 #
-#   hack/tool.sh kube-apiserver|etcd|kubectl|helm|kustomize|golangci-lint|actionlint|apidiff|ray-VERSION
+#   hack/tool.sh kube-apiserver|etcd|kubectl|helm|kustomize|golangci-lint|actionlint|apidiff|ray-VERSION|kuberay-VERSION|kueue-VERSION
 #
 # The control plane comes from KUBEBUILDER_ASSETS, else from conda-forge where micromamba exists,
 # else from setup-envtest. For a Ray release, the path is that of a Python that has it, from conda-forge,
 # else from pip. The others come from conda-forge if it has them, else from `go install`.
+# A release of KubeRay's operator or Kueue's manager is built from its own module.
 # Everything is kept under RAYGATE_TOOLS, by default in the user's cache folder.
 set -euo pipefail
 
 readonly name=${1:?usage: hack/tool.sh NAME}
 readonly root=${RAYGATE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/raygate}
 readonly kubernetes=1.34.3
-program=$name module=''
+program=$name module='' source=''
 
 case $name in
   kube-apiserver | etcd | kubectl)
@@ -33,6 +34,8 @@ case $name in
     ;;
   apidiff) dir=apidiff-20260410 packages=() module=golang.org/x/exp/cmd/apidiff@v0.0.0-20260410095643-746e56fc9e2f ;;
   ray-*) dir=$name program=python packages=("ray-default=${name#ray-}" python=3.11 fastapi uvicorn) ;;
+  kuberay-*) dir=$name program=manager packages=() source=github.com/ray-project/kuberay/ray-operator@v${name#kuberay-} main=. ;;
+  kueue-*) dir=$name program=manager packages=() source=sigs.k8s.io/kueue@v${name#kueue-} main=./cmd/kueue ;;
   *) echo "unknown tool: $name" >&2; exit 2 ;;
 esac
 readonly prefix=$root/$dir
@@ -43,6 +46,10 @@ install() {
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
   elif [[ -n $module ]]; then
     GOBIN=$prefix/bin go install "$module"
+  elif [[ -n $source ]]; then
+    # `go install` refuses the older modules for their replace directives. Without optimisation the build is quicker.
+    go -C "$root" mod download "$source"
+    CGO_ENABLED=0 go -C "$(go env GOMODCACHE)/$source" build -gcflags 'all=-N -l' -ldflags '-s -w' -o "$prefix/bin/$program" "$main"
   elif [[ $program == python ]]; then
     python3.11 -m venv "$prefix"
     "$prefix/bin/pip" install --quiet "ray[serve]==${name#ray-}"
