@@ -70,32 +70,27 @@ func (v Value) Items() []Value {
 	return items
 }
 
-// maxStrings bounds the strings that one search visits, each of which costs a path.
+// maxStrings bounds the strings that one search visits.
 const maxStrings = 5000
 
 // Strings visits the wanted strings at or below the value.
 func (v Value) Strings(wanted func(string) bool, visit func(Value, string)) {
 	left := maxStrings
-	var walk func(data any, path func() finding.Path)
-	walk = func(data any, path func() finding.Path) {
-		switch data := data.(type) {
-		case string:
-			if left > 0 && wanted(data) {
-				left--
-				visit(Value{v.Document, path(), data}, data)
-			}
-		case []any:
-			for i, item := range data {
-				walk(item, func() finding.Path { return path().Index(i) })
-			}
-		case map[string]any:
-			for key, item := range ordered.Entries(data) {
-				walk(item, func() finding.Path { return path().Key(key) })
-			}
+	var walk func(Value)
+	walk = func(v Value) {
+		if text, ok := v.Data.(string); ok && left > 0 && wanted(text) {
+			left--
+			visit(v, text)
+		}
+		for _, item := range v.Items() {
+			walk(item)
+		}
+		for _, entry := range v.Entries() {
+			walk(entry)
 		}
 	}
 	if holds(v.Data, wanted) {
-		walk(v.Data, func() finding.Path { return v.Path })
+		walk(v)
 	}
 }
 

@@ -9,9 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// MaxEmbeddedBytes limits the YAML or JSON that one string field holds.
-const MaxEmbeddedBytes = 1 << 20
-
 // Error is a fault in YAML text. Line and Column count from 1, and are 0 where they are not known.
 type Error struct {
 	Line, Column int
@@ -62,16 +59,16 @@ type Document struct {
 	Duplicates []Duplicate
 }
 
-// Parse reads the first document of a text of at most MaxEmbeddedBytes. Errors are of type *Error.
+// Parse reads the first document of a text, within the limits on embedded YAML. Errors are of type *Error.
 func Parse(text string) (*Document, error) {
-	if len(text) > MaxEmbeddedBytes {
-		return nil, &Error{Message: fmt.Sprintf("the text is larger than %d MiB", MaxEmbeddedBytes>>20), Limit: true}
+	if message := excess(text); message != "" {
+		return nil, &Error{Message: message, Limit: true}
 	}
 	var node yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &node); err != nil {
 		return nil, AsError(err)
 	}
-	value, duplicates, err := Value(&node)
+	value, duplicates, err := convert(&node, embeddedBudget)
 	if err != nil {
 		return nil, err
 	}

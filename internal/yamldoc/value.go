@@ -3,22 +3,16 @@
 package yamldoc
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"strconv"
+	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"raygate.io/raygate/pkg/finding"
-)
-
-// The limits lie far above real manifests: a CRD nests about 30 deep, and the API server takes 3 MiB.
-const (
-	// MaxDepth limits nesting.
-	MaxDepth = 200
-	// MaxAliasBytes limits what aliases and merge keys add to one document, with each value counted as
-	// its text plus aliasNodeCost.
-	MaxAliasBytes = 16 << 20
-	aliasNodeCost = 32
 )
 
 // Duplicate is a key that its mapping has more than once. The last one counts.
@@ -30,8 +24,10 @@ type Duplicate struct {
 
 // Value converts a node to map[string]any, []any, string, int64, float64, bool or nil. A whole number
 // is an int64 however it is written, as it is once it has passed through JSON. Errors are of type *Error.
-func Value(node *yaml.Node) (any, []Duplicate, error) {
-	var c converter
+func Value(node *yaml.Node) (any, []Duplicate, error) { return convert(node, fileBudget) }
+
+func convert(node *yaml.Node, limits budget) (any, []Duplicate, error) {
+	c := converter{limits: limits}
 	value := c.value(node)
 	if c.err != nil {
 		return nil, nil, c.err
@@ -40,19 +36,32 @@ func Value(node *yaml.Node) (any, []Duplicate, error) {
 }
 
 type converter struct {
+	limits     budget
 	steps      []finding.Step
+	pathLength int // about that of the path which the steps spell
 	depth      int
 	alias      *yaml.Node // the outermost alias being expanded
-	aliasBytes int
 	duplicates []Duplicate
 	err        *Error
+
+	aliasBytes, pathBytes int
+}
+
+func (c *converter) chargeAlias(at *yaml.Node, bytes int) {
+	if c.aliasBytes += bytes; c.aliasBytes > c.limits.aliasBytes && c.err == nil {
+		c.err = limitAt(cmp.Or(c.alias, at), "aliases expand to more than %d MiB", c.limits.aliasBytes>>20)
+	}
+}
+
+func (c *converter) chargePath(at *yaml.Node, bytes int) {
+	if c.pathBytes += bytes; c.pathBytes > maxPathBytes && c.err == nil {
+		c.err = limitAt(cmp.Or(c.alias, at), "the paths of the values add up to more than %d MiB", maxPathBytes>>20)
+	}
 }
 
 func (c *converter) value(node *yaml.Node) any {
 	if c.alias != nil {
-		if c.aliasBytes += aliasNodeCost + len(node.Value); c.aliasBytes > MaxAliasBytes {
-			c.fail(limitAt(c.alias, "aliases expand to more than %d MiB", MaxAliasBytes>>20))
-		}
+		c.chargeAlias(node, c.limits.valueCost+len(node.Value))
 	}
 	switch {
 	case c.err != nil:
@@ -85,9 +94,13 @@ func (c *converter) value(node *yaml.Node) any {
 }
 
 func (c *converter) child(step finding.Step, node *yaml.Node) any {
-	c.steps = append(c.steps, step)
+	length := len(step.Key) + len("[0]")
+	c.steps, c.pathLength = append(c.steps, step), c.pathLength+length
+	if c.limits.allPaths {
+		c.chargePath(node, c.pathLength)
+	}
 	value := c.value(node)
-	c.steps = c.steps[:len(c.steps)-1]
+	c.steps, c.pathLength = c.steps[:len(c.steps)-1], c.pathLength-length
 	return value
 }
 
@@ -106,16 +119,13 @@ func (c *converter) mapping(node *yaml.Node) map[string]any {
 			c.fail(errorAt(keyNode, "a key must be a string, a number or a boolean"))
 		}
 		if c.alias != nil || keyNode.Kind == yaml.AliasNode {
-			c.aliasBytes += len(key)
-		}
-		if c.aliasBytes > MaxAliasBytes {
-			c.fail(limitAt(keyNode, "aliases expand to more than %d MiB", MaxAliasBytes>>20))
+			c.chargeAlias(keyNode, len(Resolve(keyNode).Value))
 		}
 		size := len(fields)
 		fields[key] = c.child(finding.Step{Key: key, Index: -1}, valueNode)
 		repeated = repeated || len(fields) == size
 	}
-	if repeated && c.alias == nil {
+	if repeated && c.alias == nil && c.err == nil {
 		c.noteDuplicates(node)
 	}
 	c.depth--
@@ -134,32 +144,46 @@ func (c *converter) merge(fields map[string]any, node *yaml.Node) {
 		if !ok {
 			c.fail(errorAt(node, "`<<` takes a mapping or a list of mappings"))
 		}
-		for key, value := range source {
-			fields[key] = value
+		// Merges within merges copy the same keys once for each level, without any alias.
+		if node.Kind != yaml.AliasNode {
+			c.chargeAlias(node, len(source)*c.limits.valueCost)
 		}
+		if c.err != nil {
+			return
+		}
+		maps.Copy(fields, source)
 	}
 }
 
 // noteDuplicates leaves out keys that only override merged ones.
 func (c *converter) noteDuplicates(node *yaml.Node) {
 	seen := map[string]*yaml.Node{}
-	path := finding.Path("")
-	for _, step := range c.steps {
-		if step.Index >= 0 {
-			path = path.Index(step.Index)
-		} else {
-			path = path.Key(step.Key)
-		}
-	}
-	for i := 0; i < len(node.Content); i += 2 {
+	path := sync.OnceValue(c.path)
+	for i := 0; i < len(node.Content) && c.err == nil; i += 2 {
 		keyNode := node.Content[i]
 		key, _ := Key(keyNode)
 		if first, ok := seen[key]; ok {
-			c.duplicates = append(c.duplicates, Duplicate{path.Key(key), keyNode, first})
+			c.chargePath(keyNode, c.pathLength+len(key))
+			c.duplicates = append(c.duplicates, Duplicate{path().Key(key), keyNode, first})
 		} else if !isMerge(keyNode) {
 			seen[key] = keyNode
 		}
 	}
+}
+
+// path spells the steps in one pass, where appending them to a Path would copy it once for each.
+func (c *converter) path() finding.Path {
+	var path strings.Builder
+	for _, step := range c.steps {
+		var part finding.Path
+		if step.Index >= 0 {
+			part = part.Index(step.Index)
+		} else if part = part.Key(step.Key); path.Len() > 0 && part[0] != '[' {
+			path.WriteByte('.')
+		}
+		path.WriteString(string(part))
+	}
+	return finding.Path(path.String())
 }
 
 func (c *converter) scalar(node *yaml.Node) any {
