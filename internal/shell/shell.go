@@ -9,9 +9,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// MaxLength bounds the parser's recursion. Longer text is not judged.
-const MaxLength = 32 << 10
-
 // Word is one argument.
 type Word struct {
 	// Text is the argument as the program gets it. It is incomplete if the word is Dynamic.
@@ -34,7 +31,7 @@ type Arguments struct {
 	Operator string
 	// Fault says why bash cannot parse the text.
 	Fault string
-	// Unjudged says that the text is too long, or uses syntax on which the parser and bash may disagree.
+	// Unjudged says that the text is past a limit, or uses syntax on which the parser and bash may disagree.
 	Unjudged bool
 }
 
@@ -77,6 +74,9 @@ func Split(text string) Arguments {
 	}
 	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
 		for _, arg := range call.Args[1:] {
+			if hasManyBraces(arg) {
+				return Arguments{Unjudged: true}
+			}
 			var word Word
 			word.Text = word.read(arg.Parts, false)
 			word.Braces = syntax.SplitBraces(arg) && hasBraces(arg)
@@ -115,7 +115,7 @@ func parse(script string) (*syntax.File, string) {
 	}
 	parser, _ := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
-	file, err := parser.Parse(strings.NewReader(script), "")
+	file, err := parser.Parse(shallowReader{strings.NewReader(script)}, "")
 	if err == nil {
 		return file, ""
 	}
@@ -184,16 +184,4 @@ func kubernetesVariable(subst *syntax.CmdSubst) string {
 		return ""
 	}
 	return call.Args[0].Lit()
-}
-
-// maxBudget bounds the text that one Budget lets through to the parser, which is slow on deep nesting.
-const maxBudget = 128 << 10
-
-// Budget counts the text that one pass over an object hands to the parser. Its zero value is unspent.
-type Budget struct{ spent int }
-
-// Allows reports whether there is room for a text. What there is no room for is not judged.
-func (b *Budget) Allows(text string) bool {
-	b.spent += min(len(text), MaxLength)
-	return b.spent <= maxBudget
 }

@@ -53,3 +53,28 @@ func TestSplitAgreesWithBash(t *testing.T) {
 		assert.Equal(t, string(out), got.String(), text)
 	}
 }
+
+func TestDeepNestingIsNotJudged(t *testing.T) {
+	for open, shut := range map[string]string{"$(a ": ")", "( ": " )", "if ": "; then a; fi", "{ ": "; }"} {
+		nested := func(depth int) string { return "a; " + strings.Repeat(open, depth) + "a" + strings.Repeat(shut, depth) }
+		assert.Equal(t, ";", Split(nested(40)).Operator, open)
+		assert.Equal(t, Arguments{Unjudged: true}, Split(nested(2000)), open)
+	}
+	assert.Equal(t, "&&", Split(strings.Repeat("a && ", 5000)+"a").Operator, "a long script is not a deep one")
+}
+
+func TestAWordOfManyBracesIsNotJudged(t *testing.T) {
+	assert.False(t, Split(strings.Repeat("{", maxBraces)).Unjudged)
+	assert.True(t, Split(strings.Repeat("{", maxBraces+1)).Unjudged)
+	assert.Len(t, Split("'"+strings.Repeat("{", 1000)+"'").Words, 1, "braces in quotes are only text")
+}
+
+func TestBracketsSpendTheBudgetFaster(t *testing.T) {
+	for text, want := range map[string]int{strings.Repeat("a", 1024): 128, strings.Repeat("(", 1024): 7} {
+		allowed := 0
+		for budget := (Budget{}); budget.Allows(text); {
+			allowed++
+		}
+		assert.Equal(t, want, allowed)
+	}
+}
