@@ -36,6 +36,9 @@ const (
 // maxBytes is Kubernetes' limit on all the annotations of an object.
 const maxBytes = 256 << 10
 
+// maxEntries leaves room for a thousand groups. Each entry can break the schema, and each violation is costly.
+const maxEntries = 4000
+
 //go:embed schema.json
 var schemaText string
 
@@ -65,10 +68,13 @@ type Group struct {
 // Key returns the key that holds a resource's maximum.
 func Key(name corev1.ResourceName) string { return "max-" + string(name) }
 
-// Parse reads an annotation that is not empty. It returns an error only for text that is not JSON.
+// Parse reads an annotation that is not empty. It returns an error only for text that is not JSON, or is too large.
 func Parse(annotation string) (*Spec, error) {
 	if len(annotation) > maxBytes {
 		return nil, errors.New("it is larger than the 256 KiB that Kubernetes allows")
+	}
+	if strings.Count(annotation, ",") >= maxEntries {
+		return nil, fmt.Errorf("it has more than the %d entries that raygate reads", maxEntries)
 	}
 	var value any
 	if err := json.Unmarshal([]byte(annotation), &value, jsontext.AllowDuplicateNames(true)); err != nil {

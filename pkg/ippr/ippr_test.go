@@ -69,3 +69,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTooManyEntriesAreNotRead(t *testing.T) {
+	list := func(count int) string { return `{"a":[` + strings.Repeat("0,", count-1) + `0]}` }
+	_, err := Parse(list(maxEntries))
+	require.NoError(t, err)
+	_, err = Parse(list(maxEntries + 1))
+	require.ErrorContains(t, err, "more than the 4000 entries")
+}

@@ -15,19 +15,23 @@ const (
 	listItems
 	largeItems
 	amounts
+	startParams
+	imageBytes
 	mapEntries
 )
 
-// Three bytes of JSON can make a Go struct of a kilobyte, and exact arithmetic on a quantity is slow. The limits
-// bound the memory and time for one object, and are hundreds of times what real objects have.
+// Three bytes of JSON can make a Go struct of a kilobyte, and quantities, options and images are slow to read.
+// The limits bound the memory and time for one object, and are hundreds of times what real objects have.
 var limits = [...]struct {
 	most int64
 	what string
 }{
-	listItems:  {40_000, "list items"},
-	largeItems: {12_000, "groups, containers and volumes"},
-	amounts:    {12_000, "resource requests and limits"},
-	mapEntries: {120_000, "fields"},
+	listItems:   {40_000, "list items"},
+	largeItems:  {12_000, "groups, containers and volumes"},
+	amounts:     {12_000, "resource requests and limits"},
+	startParams: {12_000, "entries in rayStartParams"},
+	imageBytes:  {256 << 10, "bytes of image references"},
+	mapEntries:  {120_000, "fields"},
 }
 
 // An object of this size cannot reach any limit.
@@ -35,7 +39,8 @@ const smallObject = 30_000
 
 var sizeUnder = map[string]size{
 	`"workerGroupSpecs"`: largeItems, `"containers"`: largeItems, `"initContainers"`: largeItems, `"ephemeralContainers"`: largeItems,
-	`"volumes"`: largeItems, `"requests"`: amounts, `"limits"`: amounts, `"overhead"`: amounts,
+	`"volumes"`: largeItems, `"requests"`: amounts, `"limits"`: amounts, `"overhead"`: amounts, `"rayStartParams"`: startParams,
+	`"image"`: imageBytes, `"reference"`: imageBytes,
 }
 
 // checkSize leaves faults of syntax to the decoder.
@@ -50,10 +55,14 @@ func checkSize(data []byte) error {
 		kind := decoder.PeekKind()
 		_, length := decoder.StackIndex(decoder.StackDepth())
 		if kind == '"' {
-			key, err := decoder.ReadValue()
-			if next = sizeUnder[string(key)]; err != nil {
+			text, err := decoder.ReadValue()
+			if err != nil {
 				return nil
 			}
+			if next == imageBytes {
+				counts[imageBytes] += int64(len(text))
+			}
+			next = sizeUnder[string(text)]
 			continue
 		}
 		if _, err := decoder.ReadToken(); err != nil {
