@@ -25,21 +25,23 @@ const (
 	skipped   outcome = "skipped"
 	failed    outcome = "failed"
 	malformed outcome = "malformed"
-	abandoned outcome = "abandoned"
+	// overloaded is a request for which there was no room or time.
+	overloaded outcome = "overloaded"
+	abandoned  outcome = "abandoned"
 )
 
 // maxLoggedFields keeps a log line short.
 const maxLoggedFields = 20
 
 // mutate reports each change as a warning, so that none is silent.
-func (a *admission) mutate(req *request, in engine.Request) (response, outcome) {
-	changes := a.engine().Mutate(in)
+func (a *admission) mutate(e engine.Engine, req *request, in engine.Request) reply {
+	changes := e.Mutate(in)
 	if len(changes) == 0 {
-		return response{Allowed: true}, allowed
+		return reply{response: response{Allowed: true}, result: allowed}
 	}
 	patch, err := engine.MarshalPatch(changes)
 	if err != nil {
-		return a.fail(req, "the patch could not be encoded")
+		return a.fail(e, req, "the patch could not be encoded")
 	}
 	var mutations []string
 	for _, change := range changes {
@@ -48,16 +50,16 @@ func (a *admission) mutate(req *request, in engine.Request) (response, outcome) 
 			a.metrics.mutations.WithLabelValues(change.Mutation, in.Kind).Inc()
 		}
 	}
-	return response{
+	return reply{result: mutated, response: response{
 		Allowed: true, Patch: patch, PatchType: string(admissionv1.PatchTypeJSONPatch), Warnings: changeWarnings(changes),
 		AuditAnnotations: map[string]string{"mutations": strings.Join(mutations, ",")},
-	}, mutated
+	}}
 }
 
-func (a *admission) validate(req *request, in engine.Request) (response, outcome) {
-	verdict := a.engine().Validate(in)
+func (a *admission) validate(e engine.Engine, req *request, in engine.Request) reply {
+	verdict := e.Validate(in)
 	if len(verdict.Findings) == 0 {
-		return response{Allowed: true}, allowed
+		return reply{response: response{Allowed: true}, result: allowed}
 	}
 	resp, result := response{Allowed: !verdict.Denied()}, warned
 	errs, warnings := bySeverity(verdict.Findings)
@@ -76,9 +78,12 @@ func (a *admission) validate(req *request, in engine.Request) (response, outcome
 	a.record(&resp, "warnings", in.Kind, verdict.Mode, warnings)
 	if len(errs) > 0 {
 		a.logDenial(req, verdict, result, errorRules, errs)
+		if verdict.CronJob != "" {
+			a.metrics.scheduledViolations.WithLabelValues(string(result)).Inc()
+		}
 	}
 	a.logInternalErrors(req, verdict.Findings)
-	return resp, result
+	return reply{response: resp, result: result}
 }
 
 func bySeverity(findings []finding.Finding) (errs, warnings []finding.Finding) {
@@ -113,7 +118,11 @@ func (a *admission) logDenial(req *request, verdict engine.Verdict, result outco
 	for i := range fields {
 		fields[i] = clip(string(errs[i].Field), maxCutWarning)
 	}
-	a.log.Info(string(result), "user", req.UserInfo.Username, "operation", req.Operation, "kind", req.Kind.Kind,
+	log := a.log
+	if verdict.CronJob != "" {
+		log = log.With("cronJob", clip(verdict.CronJob, maxCutWarning))
+	}
+	log.Info(string(result), "user", req.UserInfo.Username, "operation", req.Operation, "kind", req.Kind.Kind,
 		"namespace", verdict.Namespace, "name", clip(verdict.Name, maxCutWarning), "rules", rules, "fields", fields, "errors", len(errs),
 		"mode", verdict.Mode, "dryRun", req.DryRun, "uid", req.UID)
 }

@@ -37,7 +37,7 @@ func FuzzHandlers(f *testing.F) {
 			}
 			resp := decodeAnswer(t, recorder)
 			require.Equal(t, resp.Allowed, resp.Result == nil)
-			require.True(t, resp.Allowed || path == "/validate")
+			require.True(t, resp.Allowed || path == "/validate" || resp.AuditAnnotations["verdict"] == string(malformed))
 			for _, warning := range resp.Warnings {
 				_, err := utilnet.NewWarningHeader(299, "", warning)
 				require.NoError(t, err)

@@ -1,47 +1,54 @@
 package server
 
 import (
-	"bytes"
 	"context"
-	"fmt"
+	"errors"
 	"log/slog"
+	"mime"
 	"net/http"
-	"runtime"
 	"runtime/debug"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"raygate.io/raygate/pkg/engine"
-	"raygate.io/raygate/pkg/validate"
 )
 
-// Large reviews are rare and take many times their size to judge. They take turns, so that a burst of them
-// neither exhausts memory nor starves the others, and their buffers are not kept.
+// All count from a request's headers, and leave time for the answer within the chart's timeout of 5 seconds.
 const (
-	largeReviewBytes = 256 << 10
-	largeReviewItems = 2000
-	largeReviewSlots = 2
+	// predictFor is the engine's deadline, after which it checks only the policy.
+	predictFor = 800 * time.Millisecond
+	// waitFor is how long a request may wait for its turn.
+	waitFor = 2 * time.Second
+	// readFor is how long a body may take to arrive.
+	readFor = 3 * time.Second
 )
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// admission answers AdmissionReviews. It stands in for controller-runtime's handler, which turns a panic into
-// a denial and decodes each body several times.
+// admission answers AdmissionReviews. It stands in for controller-runtime's handler, which bounds neither memory
+// nor concurrency, and decodes each body several times.
 type admission struct {
-	engine   func() engine.Engine
-	metrics  *metrics
-	log      *slog.Logger
-	large    chan struct{}
-	draining atomic.Bool
+	engine          func() engine.Engine
+	metrics         *metrics
+	log             *slog.Logger
+	ordinary, heavy *lane
+	draining        atomic.Bool
 }
 
 // decider is one of the two webhooks.
-type decider func(*request, engine.Request) (response, outcome)
+type decider func(engine.Engine, *request, engine.Request) reply
+
+// reply is an AdmissionResponse, or else an HTTP error, which leaves the decision to the webhook's failurePolicy.
+type reply struct {
+	response
+	result     outcome
+	httpStatus int
+	httpError  error
+	// early marks an answer that is sent before the body has ended.
+	early bool
+}
 
 func newAdmission(current func() engine.Engine, m *metrics, log *slog.Logger) *admission {
-	return &admission{engine: current, metrics: m, log: log, large: make(chan struct{}, largeReviewSlots)}
+	return &admission{engine: current, metrics: m, log: log, ordinary: newLane(ordinarySize), heavy: newLane(heavySize)}
 }
 
 func (a *admission) mux() *http.ServeMux {
@@ -54,107 +61,119 @@ func (a *admission) mux() *http.ServeMux {
 func (a *admission) handler(webhook string, decide decider) http.HandlerFunc {
 	duration := a.metrics.duration.WithLabelValues(webhook)
 	return func(w http.ResponseWriter, r *http.Request) {
-		start := time.Now()
-		buffer := buffers.Get().(*bytes.Buffer)
-		defer release(buffer)
+		start, conn := time.Now(), connectionOf(r.Context())
+		conn.renew()
 		if a.draining.Load() {
 			// The API server then dials again, and reaches another replica, before this one closes idle connections.
 			w.Header().Set("Connection", "close")
 		}
-		req, status, err := readReview(w, r, buffer)
-		if err != nil {
-			// An HTTP error leaves the decision to the webhook's failurePolicy.
+		if status, err := checkHeaders(w, r); err != nil {
 			a.metrics.countRequest(webhook, nil, malformed)
 			http.Error(w, "raygate: "+err.Error(), status)
 			return
 		}
-		resp, result := a.answer(r.Context(), req, start, decide)
-		if result == abandoned {
-			http.Error(w, "raygate: the request ended while it waited behind other large ones", http.StatusServiceUnavailable)
-		} else {
-			resp.UID = req.UID
-			write(w, buffer, &resp)
+		// Not every writer has a connection, so the controller's errors are passed over.
+		controller := http.NewResponseController(w)
+		_ = controller.SetReadDeadline(start.Add(readFor))
+		_ = controller.EnableFullDuplex()
+		req, answer := a.answer(r, start, decide)
+		conn.renew()
+		if answer.early {
+			// If the rest comes too late, it must not be taken for the next request.
+			w.Header().Set("Connection", "close")
 		}
-		a.metrics.countRequest(webhook, req, result)
+		write(w, req, &answer)
+		a.metrics.countRequest(webhook, req, answer.result)
 		duration.Observe(time.Since(start).Seconds())
+		if answer.early {
+			_ = controller.Flush()
+			drain(r.Body, conn)
+		}
 	}
 }
 
-func (a *admission) answer(ctx context.Context, req *request, now time.Time, decide decider) (resp response, result outcome) {
-	if !req.judged() {
-		return response{Allowed: true}, skipped
+func checkHeaders(w http.ResponseWriter, r *http.Request) (status int, err error) {
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		return http.StatusMethodNotAllowed, errors.New("send an AdmissionReview with POST")
 	}
-	if isLarge(req.body) {
-		if !a.awaitTurn(ctx) {
-			return response{}, abandoned
+	if contentType := r.Header.Get("Content-Type"); contentType != jsonType {
+		if mediaType, _, _ := mime.ParseMediaType(contentType); mediaType != jsonType {
+			return http.StatusUnsupportedMediaType, errors.New("the Content-Type must be " + jsonType)
 		}
-		defer func() { <-a.large }()
 	}
+	return http.StatusOK, nil
+}
+
+// answer takes a review through its lane. The request is nil if not even its head could be read.
+func (a *admission) answer(r *http.Request, start time.Time, decide decider) (req *request, answer reply) {
+	b, conn := &body{budget: a.heavy.bytes}, connectionOf(r.Context())
+	if r.ContentLength >= 0 && r.ContentLength <= ordinaryBytes {
+		b.budget = a.ordinary.bytes
+	}
+	defer b.keep(0)
+	err := b.read(r.Body, conn)
+	if req = decodeHead(b.head()); err != nil {
+		answer = a.unjudged(req, err)
+		answer.early = true
+		return req, answer
+	}
+	conn.hold()
+
+	l, namespace := a.ordinary, ""
+	if isHeavy(b) {
+		l = a.heavy
+	}
+	if req != nil {
+		namespace = req.Namespace
+	}
+	waiting, cancel := context.WithDeadline(r.Context(), start.Add(waitFor))
+	defer cancel()
+	ran := l.run(waiting, namespace, func() {
+		whole, err := decodeReview(b.join())
+		if err != nil {
+			answer = a.unjudged(req, err)
+			return
+		}
+		// The body is not to outlive the slot.
+		answer = a.judge(r.Context(), whole, start, decide)
+		req, whole.body = whole, nil
+	})
+	if !ran {
+		if answer = a.unjudged(req, errOverloaded); r.Context().Err() != nil {
+			answer.result = abandoned
+		}
+	}
+	return req, answer
+}
+
+func (a *admission) judge(ctx context.Context, req *request, start time.Time, decide decider) (answer reply) {
+	if !req.judged() {
+		return reply{response: response{Allowed: true}, result: skipped}
+	}
+	e := a.engine()
 	defer func() {
 		if r := recover(); r != nil {
-			resp, result = a.fail(req, describePanic(r), "stack", string(debug.Stack()))
+			answer = a.fail(e, req, describePanic(r), "stack", string(debug.Stack()))
 		}
 	}()
-	return decide(req, req.forEngine(now))
+	ctx, cancel := context.WithDeadline(ctx, start.Add(predictFor))
+	defer cancel()
+	return decide(e, req, req.forEngine(ctx, start))
 }
 
-// isLarge goes by commas as well as size, since the three bytes of `{},` can decode to a struct of a thousand.
-func isLarge(body []byte) bool {
-	return len(body) > largeReviewBytes || bytes.Count(body, []byte{','}) > largeReviewItems
-}
-
-// awaitTurn takes a slot for a large review, unless the caller gives up first.
-func (a *admission) awaitTurn(ctx context.Context) bool {
-	select {
-	case a.large <- struct{}{}:
-	case <-ctx.Done():
-		// At shutdown controller-runtime ends the context of every request, though their callers still wait.
-		if !a.draining.Load() {
-			return false
-		}
-		a.large <- struct{}{}
+func write(w http.ResponseWriter, req *request, answer *reply) {
+	if answer.httpError != nil {
+		http.Error(w, "raygate: "+clip(answer.httpError.Error(), maxCutWarning), answer.httpStatus)
+		return
 	}
-	return true
-}
-
-// fail admits an object that raygate could not handle: its own fault is no reason to deny.
-func (a *admission) fail(req *request, cause string, args ...any) (response, outcome) {
-	a.internalError(req, cause, args...)
-	return response{
-		Allowed:          true,
-		Warnings:         []string{"[" + validate.InternalError + "] raygate failed on this object and let it pass; fix: tell the team that runs raygate"},
-		AuditAnnotations: map[string]string{"verdict": string(failed)},
-	}, failed
-}
-
-func (a *admission) internalError(req *request, cause string, args ...any) {
-	a.metrics.internalErrors.Inc()
-	a.log.Error("internal error", append([]any{"uid", req.UID, "kind", req.Kind.Kind, "namespace", req.Namespace, "cause", cause}, args...)...)
-}
-
-// describePanic leaves out any text that could come from the object.
-func describePanic(value any) string {
-	if err, ok := value.(runtime.Error); ok {
-		return err.Error()
-	}
-	return fmt.Sprintf("panic with a %T", value)
-}
-
-// write reuses the request's buffer.
-func write(w http.ResponseWriter, buffer *bytes.Buffer, resp *response) {
-	buffer.Reset()
-	if err := encodeReview(buffer, resp); err != nil {
+	answer.UID = req.UID
+	data, err := encodeReview(&answer.response)
+	if err != nil {
 		http.Error(w, "raygate: encoding the answer: "+err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", jsonType)
-	w.Header().Set("Content-Length", strconv.Itoa(buffer.Len()))
-	_, _ = w.Write(buffer.Bytes()) // If the caller has gone, nobody is left to tell.
-}
-
-func release(buffer *bytes.Buffer) {
-	if buffer.Cap() <= largeReviewBytes {
-		buffer.Reset()
-		buffers.Put(buffer)
-	}
+	w.Header().Set("Content-Length", strconv.Itoa(len(data)))
+	_, _ = w.Write(data) // If the caller has gone, nobody is left to tell.
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -198,7 +197,7 @@ func TestMalformedRequests(t *testing.T) {
 		"with a charset":  {typed("application/json; charset=utf-8"), 200, `"allowed":true`},
 		"empty":           {body(""), 400, "not an AdmissionReview"},
 		"cut short":       {body(creation(cleanJob)[:500]), 400, "not an AdmissionReview"},
-		"too deep":        {body(creation(strings.Repeat("[", 20000))), 400, "depth"},
+		"too deep":        {body(`{"a":` + strings.Repeat("[", 20000)), 400, "depth"},
 		"mistyped":        {body(`{"request":{"uid":1}}`), 400, "/request/uid"},
 		"no request":      {body(`{}`), 400, "has no request"},
 		"v1beta1":         {body(`{"apiVersion":"admission.k8s.io/v1beta1","request":{}}`), 400, "must be admission.k8s.io/v1"},
@@ -215,20 +214,45 @@ func TestMalformedRequests(t *testing.T) {
 	}
 }
 
-func TestAPanicAdmits(t *testing.T) {
-	for _, path := range []string{"/mutate", "/validate"} {
-		r := newRig(t, "")
-		r.engine = func() engine.Engine { panic("TOKEN=hunter2") }
-		// More large reviews than there are slots, each of which must be given back.
-		for range largeReviewSlots + 1 {
-			resp := r.ask(t, path, creation(brokenJob)+strings.Repeat(" ", largeReviewBytes))
-			assert.True(t, resp.Allowed)
-			require.Len(t, resp.Warnings, 1)
-			assert.Contains(t, resp.Warnings[0], "[internal-error]")
+func TestAPanicDeniesOnlyWhereThePolicyRestricts(t *testing.T) {
+	for _, c := range []struct {
+		policy, user string
+		allowed      bool
+	}{
+		{"", "kim", true},
+		{"ray: {images: {example.com/a: 2.54.0}}\nlimits: {}\nimages: {}", "kim", true},
+		{"limits: {maxWorkers: 1}", "kim", false},
+		{"images: {forbidFloatingTags: true}", "kim", false},
+		{"ray: {versions: '>=2.50.0'}", "kim", false},
+		{"kueue: {whenNoQueue: deny}", "kim", false},
+		{"custom: [{id: a, expression: 'true', message: b}]", "kim", false},
+		{"limits: {maxWorkers: 1}\nmode: warn", "kim", true},
+		{"limits: {maxWorkers: 1}", operator, true},
+	} {
+		r := newRig(t, c.policy)
+		r.handler = r.admission.handler("validate", func(engine.Engine, *request, engine.Request) reply { panic("TOKEN=hunter2") })
+		// The heavy lane has one slot, which the first review must give back.
+		for range 2 {
+			resp := r.ask(t, "/validate", by(c.user, padded(reviewOf("UPDATE", brokenJob, cleanJob), ordinaryBytes)))
+			assert.Equal(t, c.allowed, resp.Allowed, c.policy)
+			assert.Equal(t, c.user != operator, strings.Contains(resp.String(), "[internal-error]"), c.policy)
 		}
-		assert.InDelta(t, largeReviewSlots+1, testutil.ToFloat64(r.metrics.internalErrors), 0)
+		assert.InDelta(t, 2, testutil.ToFloat64(r.metrics.internalErrors), 0)
 		assert.Contains(t, r.logs.String(), "handler_test.go")
 		assert.NotContains(t, r.logs.String(), "hunter2")
+	}
+}
+
+func TestScheduledJobsThatBreakThePolicyAreLoggedAndCounted(t *testing.T) {
+	const owner = `"ownerReferences":[{"apiVersion":"ray.io/v1","kind":"RayCronJob","name":"nightly","uid":"1","controller":true}],`
+	review := by(operator, creation(strings.Replace(cleanJob, `"name":"train"`, owner+`"name":"train"`, 1)))
+	for action, verdict := range map[string]string{"log": "would-deny", "deny": "denied"} {
+		r := newRig(t, "limits: {maxWorkers: 1}\nscheduledJobs: "+action)
+		assert.Equal(t, action == "log", r.ask(t, "/validate", review).Allowed)
+		assert.Contains(t, r.logs.String(), `"msg":"`+verdict+`","cronJob":"nightly"`)
+		r.ask(t, "/validate", creation(cleanJob))
+		assert.InDelta(t, 1, testutil.ToFloat64(r.metrics.scheduledViolations), 0, "a user's own job was counted")
+		assert.InDelta(t, 1, testutil.ToFloat64(r.metrics.scheduledViolations.WithLabelValues(verdict)), 0)
 	}
 }
 
@@ -241,21 +265,4 @@ func TestAFailedLookUpIsShownLoggedAndCounted(t *testing.T) {
 	assert.Contains(t, resp.Warnings[0], "[internal-error]")
 	assert.Regexp(t, `"msg":"internal error".*LocalQueue`, r.logs.String())
 	assert.InDelta(t, 1, testutil.ToFloat64(r.metrics.internalErrors), 0)
-}
-
-func TestLargeReviewsDoNotHoldUpSmallOnes(t *testing.T) {
-	r := newRig(t, "")
-	for range largeReviewSlots {
-		r.large <- struct{}{}
-	}
-	assert.True(t, r.ask(t, "/validate", creation(cleanJob)).Allowed)
-
-	gone, cancel := context.WithCancel(t.Context())
-	cancel()
-	for name, review := range map[string]string{
-		"long":  creation(cleanJob) + strings.Repeat(" ", largeReviewBytes),
-		"dense": creation(`{"spec":{"rayClusterSpec":{"workerGroupSpecs":[` + strings.Repeat("{},", largeReviewItems) + `{}]}}}`),
-	} {
-		assert.Equal(t, http.StatusServiceUnavailable, r.send(post("/validate", strings.NewReader(review)).WithContext(gone)).Code, name)
-	}
 }

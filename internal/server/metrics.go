@@ -11,6 +11,7 @@ type metrics struct {
 	registry *prometheus.Registry
 
 	requests, findings, mutations, reloads *prometheus.CounterVec
+	scheduledViolations                    *prometheus.CounterVec
 	duration                               *prometheus.HistogramVec
 	internalErrors                         prometheus.Counter
 	policyCurrent                          prometheus.Gauge
@@ -28,8 +29,9 @@ func newMetrics() *metrics {
 		requests: counter("raygate_admission_requests_total", "Admission requests, by verdict.", "webhook", "kind", "operation", "verdict"),
 		findings: counter("raygate_findings_total", "Requests in which a rule found something, by the severity that enforce mode gives it.",
 			"rule", "kind", "severity", "mode"),
-		mutations: counter("raygate_mutations_total", "Requests in which a mutation was made.", "mutation", "kind"),
-		reloads:   counter("raygate_policy_reloads_total", "Changes of the policy file, by whether they could be applied.", "result"),
+		mutations:           counter("raygate_mutations_total", "Requests in which a mutation was made.", "mutation", "kind"),
+		reloads:             counter("raygate_policy_reloads_total", "Changes of the policy file, by whether they could be applied.", "result"),
+		scheduledViolations: counter("raygate_scheduled_job_violations_total", "Jobs of RayCronJobs that broke the policy, by verdict.", "verdict"),
 		duration: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "raygate_admission_duration_seconds", Help: "Time from a request's headers to its answer.",
 			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5},
@@ -44,7 +46,7 @@ func newMetrics() *metrics {
 // countRequest takes a nil request for one that could not be read.
 func (m *metrics) countRequest(webhook string, req *request, result outcome) {
 	kind, operation := "other", "other"
-	if req != nil && result != skipped {
+	if req != nil && req.judged() {
 		kind, operation = req.Kind.Kind, string(req.Operation)
 	}
 	m.requests.WithLabelValues(webhook, kind, operation, string(result)).Inc()

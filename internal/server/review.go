@@ -2,10 +2,10 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"mime"
-	"net/http"
+	"io"
 	"time"
 
 	json "github.com/go-json-experiment/json"
@@ -21,11 +21,6 @@ const (
 	reviewVersion = "admission.k8s.io/v1"
 	reviewKind    = "AdmissionReview"
 	jsonType      = "application/json"
-
-	// maxReviewBytes fits an UPDATE: two objects at the API server's limit of 3 MiB, and the envelope.
-	maxReviewBytes = 7 << 20
-	// readTimeout is the longest that the API server can wait for a webhook.
-	readTimeout = 30 * time.Second
 )
 
 // request is the part of an AdmissionRequest that raygate reads.
@@ -71,35 +66,22 @@ type response struct {
 // lenient skips checks that cost time and that the API server's own encoder makes needless.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// readReview returns the request, which points into the buffer, or else an HTTP status and the reason.
-func readReview(w http.ResponseWriter, r *http.Request, buffer *bytes.Buffer) (*request, int, error) {
-	if r.Method != http.MethodPost {
-		w.Header().Set("Allow", http.MethodPost)
-		return nil, http.StatusMethodNotAllowed, errors.New("send an AdmissionReview with POST")
-	}
-	if contentType := r.Header.Get("Content-Type"); contentType != jsonType {
-		if mediaType, _, _ := mime.ParseMediaType(contentType); mediaType != jsonType {
-			return nil, http.StatusUnsupportedMediaType, errors.New("the Content-Type must be " + jsonType)
-		}
-	}
-	err := readBody(w, r, buffer)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, http.StatusRequestEntityTooLarge, fmt.Errorf("the AdmissionReview is larger than %d MiB", maxReviewBytes>>20)
-	} else if err != nil {
-		return nil, http.StatusBadRequest, fmt.Errorf("reading the body: %w", err)
-	}
-	req, err := decodeReview(buffer.Bytes())
-	return req, http.StatusBadRequest, err
-}
+// errSyntax marks a body that the API server may well have sent: an object that it accepts can nest too deeply once
+// it is inside a review.
+var errSyntax = errors.New("the body is not an AdmissionReview")
 
-func readBody(w http.ResponseWriter, r *http.Request, buffer *bytes.Buffer) error {
-	if r.ContentLength > maxReviewBytes {
-		return &http.MaxBytesError{Limit: maxReviewBytes}
+// decodeHead reads who asks for what, which the API server writes ahead of the objects. It returns nil if the start
+// of a body does not say so.
+func decodeHead(head []byte) *request {
+	head, _, _ = bytes.Cut(head, []byte(`,"object":`))
+	var review struct {
+		Request request `json:"request"`
 	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout)) // Not every writer has a connection.
-	buffer.Grow(int(r.ContentLength) + bytes.MinRead)
-	_, err := buffer.ReadFrom(http.MaxBytesReader(w, r.Body, maxReviewBytes))
-	return err
+	_ = json.Unmarshal(head, &review, lenient) // The text is cut short, and what comes before the cut is kept.
+	if req := &review.Request; req.UID != "" && req.Kind.Kind != "" && req.Operation != "" {
+		return req
+	}
+	return nil
 }
 
 func decodeReview(body []byte) (*request, error) {
@@ -107,7 +89,10 @@ func decodeReview(body []byte) (*request, error) {
 		APIVersion string   `json:"apiVersion"`
 		Request    *request `json:"request"`
 	}
-	if err := json.Unmarshal(body, &review, lenient); err != nil {
+	err := json.Unmarshal(body, &review, lenient)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, fmt.Errorf("%w: %w at byte %d", errSyntax, syntax.Err, syntax.ByteOffset)
+	} else if err != nil {
 		return nil, fmt.Errorf("the body is not an AdmissionReview: %w", err)
 	}
 	switch req := review.Request; {
@@ -133,9 +118,9 @@ func (r *request) judged() bool {
 	return writes && r.SubResource == "" && workload.Known(r.apiVersion(), r.Kind.Kind)
 }
 
-func (r *request) forEngine(now time.Time) engine.Request {
+func (r *request) forEngine(ctx context.Context, now time.Time) engine.Request {
 	req := engine.Request{
-		APIVersion: r.apiVersion(), Kind: r.Kind.Kind, Namespace: r.Namespace, User: r.UserInfo.Username, Now: now,
+		APIVersion: r.apiVersion(), Kind: r.Kind.Kind, Namespace: r.Namespace, User: r.UserInfo.Username, Now: now, Context: ctx,
 		Object: r.body[r.Object.start:r.Object.end],
 	}
 	if r.Operation == admissionv1.Update {
@@ -144,8 +129,8 @@ func (r *request) forEngine(now time.Time) engine.Request {
 	return req
 }
 
-func encodeReview(buffer *bytes.Buffer, resp *response) error {
-	return json.MarshalWrite(buffer, &struct {
+func encodeReview(resp *response) ([]byte, error) {
+	return json.Marshal(&struct {
 		APIVersion string    `json:"apiVersion"`
 		Kind       string    `json:"kind"`
 		Response   *response `json:"response"`

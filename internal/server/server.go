@@ -3,16 +3,15 @@ package server
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"raygate.io/raygate/internal/watch"
 	"raygate.io/raygate/pkg/engine"
@@ -97,23 +96,17 @@ func (s *server) addWebhook() error {
 	if s.Address == Off {
 		return nil
 	}
-	host, port, err := hostPort(s.Address)
+	listener, err := net.Listen("tcp", s.Address)
 	if err != nil {
 		return fmt.Errorf("the webhook's address: %w", err)
 	}
 	cert, err := s.addCertificate()
 	if err != nil {
-		return err
+		return errors.Join(err, listener.Close())
 	}
-	hooks := webhook.NewServer(webhook.Options{Host: host, Port: port, WebhookMux: s.admission.mux(), TLSOpts: []func(*tls.Config){
-		func(config *tls.Config) {
-			// HTTP/2 would pin an API server to one replica, and opens the way to stream-reset floods.
-			config.NextProtos, config.MinVersion, config.GetCertificate = []string{"http/1.1"}, tls.VersionTLS12, cert.get
-		},
-	}})
-	s.Log.Info("serving admission reviews", "host", host, "port", port)
-	s.tasks = append(s.tasks, hooks.Start)
-	s.checks = append(s.checks, func() error { return hooks.StartedChecker()(nil) })
+	host, _, _ := net.SplitHostPort(s.Address)
+	s.Log.Info("serving admission reviews", "host", host, "port", listener.Addr().(*net.TCPAddr).Port)
+	s.tasks = append(s.tasks, func(ctx context.Context) error { return s.serveWebhook(ctx, listener, cert) })
 	return nil
 }
 
