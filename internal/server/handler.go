@@ -14,15 +14,22 @@ import (
 	"raygate.io/raygate/pkg/engine"
 )
 
-// All count from a request's headers, and leave time for the answer within the chart's timeout of 5 seconds.
 const (
-	// predictFor is the engine's deadline, after which it checks only the policy.
+	// predictFor is the engine's deadline, counted from a request's headers. After it only the policy is checked.
 	predictFor = 800 * time.Millisecond
-	// waitFor is how long a request may wait for its turn.
-	waitFor = 2 * time.Second
-	// readFor is how long a body may take to arrive.
-	readFor = 3 * time.Second
+	// defaultTimeout is the chart's timeout for a webhook.
+	defaultTimeout = 5 * time.Second
 )
+
+// patience returns how long a request may wait for its turn, and how long its body may take to arrive. Both leave
+// time to answer within the timeout that the API server sends.
+func patience(r *http.Request) (waitFor, readFor time.Duration) {
+	timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
+	if err != nil || timeout <= 0 || timeout > defaultTimeout {
+		timeout = defaultTimeout
+	}
+	return timeout * 2 / 5, timeout * 3 / 5
+}
 
 // admission answers AdmissionReviews. It stands in for controller-runtime's handler, which bounds neither memory
 // nor concurrency, and decodes each body several times.
@@ -72,11 +79,12 @@ func (a *admission) handler(webhook string, decide decider) http.HandlerFunc {
 			http.Error(w, "raygate: "+err.Error(), status)
 			return
 		}
+		waitFor, readFor := patience(r)
 		// Not every writer has a connection, so the controller's errors are passed over.
 		controller := http.NewResponseController(w)
 		_ = controller.SetReadDeadline(start.Add(readFor))
 		_ = controller.EnableFullDuplex()
-		req, answer := a.answer(r, start, decide)
+		req, answer := a.answer(r, start, waitFor, decide)
 		conn.renew()
 		if answer.early {
 			// If the rest comes too late, it must not be taken for the next request.
@@ -106,7 +114,7 @@ func checkHeaders(w http.ResponseWriter, r *http.Request) (status int, err error
 }
 
 // answer takes a review through its lane. The request is nil if not even its head could be read.
-func (a *admission) answer(r *http.Request, start time.Time, decide decider) (req *request, answer reply) {
+func (a *admission) answer(r *http.Request, start time.Time, waitFor time.Duration, decide decider) (req *request, answer reply) {
 	b, conn := &body{budget: a.heavy.bytes}, connectionOf(r.Context())
 	if r.ContentLength >= 0 && r.ContentLength <= ordinaryBytes {
 		b.budget = a.ordinary.bytes

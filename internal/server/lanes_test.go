@@ -49,9 +49,18 @@ func TestHeavyReviewsDoNotHoldUpOrdinaryOnes(t *testing.T) {
 		} {
 			start := time.Now()
 			requireTryAgain(t, r.ask(t, "/validate", review))
-			assert.Equal(t, waitFor, time.Since(start))
+			assert.Equal(t, 2*time.Second, time.Since(start))
 		}
 		assert.InDelta(t, 4, testutil.ToFloat64(r.metrics.requests.WithLabelValues("validate", "RayJob", "CREATE", "overloaded")), 0)
+	})
+}
+
+func TestAShortTimeoutShortensTheWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, start := newRig(t, ""), time.Now()
+		require.True(t, r.ordinary.slots.TryAcquire(ordinarySize.slots))
+		requireTryAgain(t, r.ask(t, "/validate?timeout=1s", creation(cleanJob)))
+		assert.Equal(t, 400*time.Millisecond, time.Since(start))
 	})
 }
 

@@ -16,6 +16,8 @@ import (
 type server struct {
 	*process.Process
 	endpoint
+	// metrics is the address of raygate's probes and metrics.
+	metrics string
 }
 
 func (s server) at(path string) endpoint {
@@ -43,11 +45,12 @@ func (b *bench) start(program string, args func(address, certDir string) []strin
 	return s
 }
 
-func (b *bench) serve(source string) server {
+func (b *bench) serve(flags ...string) server {
 	health := must(process.FreeAddress())
 	s := b.start(b.raygate, func(address, certDir string) []string {
-		return []string{"serve", source, "--address", address, "--cert-dir", certDir, "--health-address", health, "--metrics-address", "0"}
+		return append([]string{"serve", "--address", address, "--cert-dir", certDir, "--health-address", health, "--metrics-address", health}, flags...)
 	})
+	s.metrics = health
 	check(s.WaitReady(health))
 	return s
 }
