@@ -119,6 +119,30 @@ func TestPolicyChangesWithoutARestart(t *testing.T) {
 	}, r.pings(r.client))
 }
 
+func TestAHalfWrittenPolicyIsNotTaken(t *testing.T) {
+	t.Parallel()
+	const header, rules = "apiVersion: raygate.io/v1\nkind: Policy\n", "rules:\n  version-worker-mismatch: warning\n"
+	path := filepath.Join(t.TempDir(), "policy.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(header+rules), 0o600))
+	r := serve(t, "--standalone", "--policy="+path).ready(t)
+	allowed := func() bool { return r.ask(t, "/validate", "default", rayCluster(olderImage)).Allowed }
+
+	file, err := os.Create(path)
+	require.NoError(t, err)
+	defer file.Close()
+	for _, step := range []struct{ text, logged string }{{"", "holds no settings"}, {header, "it has lost rules"}} {
+		_, err = file.WriteString(step.text)
+		require.NoError(t, err)
+		r.until(t, "the refusal is logged", func() bool { return strings.Contains(r.Logs(), step.logged) })
+		r.await(t, "/metrics", "\nraygate_policy_current 0\n")
+		assert.True(t, allowed())
+	}
+	_, err = file.WriteString(strings.Replace(rules, "warning", "error", 1))
+	require.NoError(t, err)
+	r.await(t, "/metrics", "\nraygate_policy_current 1\n")
+	assert.False(t, allowed())
+}
+
 func TestBadStartsSayWhy(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
