@@ -28,6 +28,9 @@ webhook:
   failurePolicy:
     create: Fail
     update: Ignore
+  # Refuses users' changes to spec, labels, annotations and ownerReferences while raygate cannot be reached, even under
+  # update: Ignore. Controllers' updates, autoscaling and the removal of finalizers still pass. Needs Kubernetes 1.30.
+  failClosedForUsers: false
   timeoutSeconds: 5
   # Puts back a RayJob's submitter image where an update drops it, as `kubectl apply` of an unchanged manifest does.
   keepSubmitter: true

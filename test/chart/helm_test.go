@@ -39,6 +39,7 @@ certificates:
   mode: existingSecret
   existingSecret: {name: serving, caBundle: "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"}`,
 	"host network": `hostNetwork: true`,
+	"fail closed":  `webhook: {failClosedForUsers: true, matchConditions: [{name: all, expression: "true"}]}`,
 	"everything": `
 fullnameOverride: a-name-that-is-much-longer-than-the-sixty-three-characters-of-a-label
 image: {repository: registry.example.com/raygate, digest: "sha256:` + strings.Repeat("a", 64) + `"}

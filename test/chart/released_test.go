@@ -28,5 +28,10 @@ func TestReleasedValuesStillRender(t *testing.T) {
 		manifests, err := run(t, "", "", "helm", "template", "raygate", reused, "--namespace", namespace)
 		require.NoError(t, err)
 		assert.Equal(t, render(t, ""), manifests, file)
+
+		const newValue = "webhook: {failClosedForUsers: true}"
+		manifests, err = run(t, "", newValue, "helm", "template", "raygate", reused, "--namespace", namespace, "--values", "-")
+		require.NoError(t, err)
+		assert.Equal(t, render(t, newValue), manifests, file)
 	}
 }

@@ -80,7 +80,12 @@ func checkWiring(t *testing.T, objects []runtime.Object) {
 	for _, webhook := range only[*admissionv1.ValidatingWebhookConfiguration](t, objects).Webhooks {
 		clients = append(clients, webhook.ClientConfig)
 	}
-	for i, path := range []string{"/mutate", "/validate", "/validate"} {
+	require.GreaterOrEqual(t, len(clients), 3)
+	for i := range clients {
+		path := "/validate"
+		if i == 0 {
+			path = "/mutate"
+		}
 		want := &admissionv1.ServiceReference{Namespace: service.Namespace, Name: service.Name, Path: &path, Port: &service.Spec.Ports[0].Port}
 		assert.Equal(t, want, clients[i].Service)
 	}
@@ -167,6 +172,39 @@ func TestValuesReachTheObjects(t *testing.T) {
 	assert.Contains(t, pod.Containers[0].Args, "--address=:9443")
 }
 
+func TestFailClosedForUsers(t *testing.T) {
+	t.Parallel()
+	webhooks := func(values string) []admissionv1.ValidatingWebhook {
+		return only[*admissionv1.ValidatingWebhookConfiguration](t, decode(t, render(t, values))).Webhooks
+	}
+	split := webhooks(variants["fail closed"])
+	require.Len(t, split, 3)
+	open, closed := split[1], split[2]
+	assert.Equal(t, admissionv1.Ignore, *open.FailurePolicy)
+	assert.Equal(t, admissionv1.Fail, *closed.FailurePolicy)
+	assert.Equal(t, open.Rules, closed.Rules)
+	assert.Equal(t, open.NamespaceSelector, closed.NamespaceSelector)
+	require.Len(t, split[0].MatchConditions, 1)
+	for _, webhook := range split[1:] {
+		require.Len(t, webhook.MatchConditions, 2)
+		assert.Equal(t, split[0].MatchConditions[0], webhook.MatchConditions[0])
+	}
+	condition := open.MatchConditions[1].Expression
+	assert.Equal(t, "!(\n"+condition+"\n)", closed.MatchConditions[1].Expression)
+
+	// The chart knows the accounts that the webhook does.
+	builtin := policy.Default()
+	for _, account := range slices.Concat(builtin.KubeRay.OperatorAccounts, builtin.Kueue.ControllerAccounts) {
+		assert.Contains(t, condition, strings.Replace(account, "/", ":", 1)+`"`)
+	}
+	condition = webhooks(`{webhook: {failClosedForUsers: true}, policy: {kuberay: {operatorAccounts: [ops/ray, "oidc:a/b"]}}}`)[1].MatchConditions[0].Expression
+	assert.Contains(t, condition, `"system:serviceaccount:ops:ray","oidc:a/b"`)
+	assert.NotContains(t, condition, "kuberay-operator")
+
+	assert.Len(t, webhooks(`{webhook: {failClosedForUsers: true}, policy: null}`), 3)
+	assert.Equal(t, webhooks(`webhook: {failurePolicy: {update: Fail}}`), webhooks(`webhook: {failurePolicy: {update: Fail}, failClosedForUsers: true}`))
+}
+
 func TestOnlyNamedObjectsAreWritable(t *testing.T) {
 	t.Parallel()
 	for variant, wantWritable := range map[string]int{"default": 3, "cert-manager": 0} {
@@ -226,6 +264,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		`policy: {mode: strict}`:                       "/policy/mode",
 		`policy: {kueue: {whenNoQeue: deny}}`:          "whenNoQeue",
 		`webhook: {failurePolicy: {create: fail}}`:     "/webhook/failurePolicy/create",
+		`webhook: {failClosedForUsers: "no"}`:          "/webhook/failClosedForUsers",
 		`webhook: {timeoutSeconds: 31}`:                "/webhook/timeoutSeconds",
 		`certificates: {mode: existingSecret}`:         "certificates.existingSecret.name must be set",
 		`{hostNetwork: true, ports: {webhook: 10250}}`: "the kubelet's port",

@@ -51,17 +51,8 @@ func TestMain(m *testing.M) {
 // installChart leaves the webhook configurations as rendered. With no pod network, the Service becomes a name
 // for loopback, so the API server still checks the certificate against the Service's name.
 func installChart(ctx context.Context) error {
-	helm, err := tools.Path("helm")
-	if err != nil {
+	if _, err := helm(ctx, "install", "--create-namespace"); err != nil {
 		return err
-	}
-	_, port, _ := net.SplitHostPort(serviceAddress)
-	cmd := exec.CommandContext(ctx, helm, "install", "raygate", "charts/raygate", "--namespace", releaseNamespace, "--create-namespace", "--values", "-")
-	cmd.Dir, cmd.Env = tools.Root(), []string{"HOME=" + kube.Scope.Dir, "KUBECONFIG=" + kube.Kubeconfig, "PATH=" + os.Getenv("PATH")}
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(
-		"{service: {port: %s}, webhook: {timeoutSeconds: 30, namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}}}", port, gated))
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
 	}
 	output, err := kube.Kubectl(ctx, "", "patch", "service", "raygate", "--namespace", releaseNamespace,
 		"--patch", `{"spec": {"type": "ExternalName", "externalName": "localhost"}}`)
@@ -69,4 +60,22 @@ func installChart(ctx context.Context) error {
 		return fmt.Errorf("%w: %s", err, output)
 	}
 	return kube.Apply(ctx, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+gated+"}}")
+}
+
+// helm runs a verb on the release, with the values that route the gated namespace to serviceAddress.
+func helm(ctx context.Context, verb string, args ...string) (string, error) {
+	path, err := tools.Path("helm")
+	if err != nil {
+		return "", err
+	}
+	_, port, _ := net.SplitHostPort(serviceAddress)
+	cmd := exec.CommandContext(ctx, path, append([]string{verb, "raygate", "charts/raygate", "--namespace", releaseNamespace, "--values", "-"}, args...)...)
+	cmd.Dir, cmd.Env = tools.Root(), []string{"HOME=" + kube.Scope.Dir, "KUBECONFIG=" + kube.Kubeconfig, "PATH=" + os.Getenv("PATH")}
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(
+		"{service: {port: %s}, webhook: {timeoutSeconds: 30, namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}}}", port, gated))
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%w: %s", err, output)
+	}
+	return string(output), nil
 }

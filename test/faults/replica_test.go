@@ -1,7 +1,6 @@
 package faults
 
 import (
-	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
@@ -156,17 +155,23 @@ func (r *replica) ask(t *testing.T, path, namespace, object string) answer {
 	return a
 }
 
-// await waits until a plain HTTP page, with its status in front, holds a text.
+// page returns a plain HTTP page, with its status in front.
+func (r *replica) page(path string) (string, error) {
+	response, err := http.Get("http://" + r.plainAddress + path)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	return fmt.Sprintf("%d %s", response.StatusCode, body), err
+}
+
+// await waits until a page holds a text.
 func (r *replica) await(t *testing.T, path, text string) {
 	t.Helper()
 	require.NoError(t, r.WaitFor(func() error {
-		response, err := http.Get("http://" + r.plainAddress + path)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		if page := fmt.Appendf(nil, "%d %s", response.StatusCode, body); err == nil && !bytes.Contains(page, []byte(text)) {
+		page, err := r.page(path)
+		if err == nil && !strings.Contains(page, text) {
 			return fmt.Errorf("%s lacks %q:\n%s", path, text, page)
 		}
 		return err

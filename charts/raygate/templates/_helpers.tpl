@@ -62,7 +62,7 @@ metadata:
   {{- end }}
 {{- end -}}
 
-{{/* What the three webhooks share. Takes root, path, operation and resources. */}}
+{{/* What the webhooks share. Takes root, path, operation and resources, and optionally failurePolicy and a CEL condition. */}}
 {{- define "raygate.webhook" -}}
 {{- $values := .root.Values -}}
 {{- $excluded := append $values.webhook.excludedNamespaces .root.Release.Namespace | uniq -}}
@@ -72,7 +72,7 @@ metadata:
 admissionReviewVersions: [v1]
 sideEffects: None
 matchPolicy: Equivalent
-failurePolicy: {{ get $values.webhook.failurePolicy (lower .operation) }}
+failurePolicy: {{ .failurePolicy | default (get $values.webhook.failurePolicy (lower .operation)) }}
 timeoutSeconds: {{ $values.webhook.timeoutSeconds }}
 clientConfig:
   service:
@@ -95,7 +95,11 @@ namespaceSelector:
 objectSelector:
   {{- toYaml . | nindent 2 }}
 {{- end }}
-{{- with $values.webhook.matchConditions }}
+{{- $conditions := $values.webhook.matchConditions | default list }}
+{{- with .condition }}
+{{- $conditions = append $conditions (dict "name" "raygate.io/failure-policy" "expression" .) }}
+{{- end }}
+{{- with $conditions }}
 matchConditions:
   {{- toYaml . | nindent 2 }}
 {{- end }}

@@ -17,5 +17,15 @@ kind: ValidatingWebhookConfiguration
 webhooks:
   - name: create.validate.raygate.io
     {{- include "raygate.webhook" (dict "root" . "path" "/validate" "operation" "CREATE" "resources" $kinds) | nindent 4 }}
+  {{- $update := dict "root" . "path" "/validate" "operation" "UPDATE" "resources" $kinds }}
+  {{- if and .Values.webhook.failClosedForUsers (eq .Values.webhook.failurePolicy.update "Ignore") }}
+  {{- /* Each update meets exactly one of the two. If the condition cannot be evaluated, the second refuses the update. */}}
+  {{- $mayFailOpen := include "raygate.mayFailOpen" . }}
   - name: update.validate.raygate.io
-    {{- include "raygate.webhook" (dict "root" . "path" "/validate" "operation" "UPDATE" "resources" $kinds) | nindent 4 }}
+    {{- include "raygate.webhook" (merge (dict "condition" $mayFailOpen) $update) | nindent 4 }}
+  - name: user-update.validate.raygate.io
+    {{- include "raygate.webhook" (merge (dict "condition" (printf "!(\n%s\n)" $mayFailOpen) "failurePolicy" "Fail") $update) | nindent 4 }}
+  {{- else }}
+  - name: update.validate.raygate.io
+    {{- include "raygate.webhook" $update | nindent 4 }}
+  {{- end }}
