@@ -23,7 +23,7 @@ generate: manifests
 # Fails on stale generated files; `make generate` rewrites them.
 verify:
 	go mod tidy -diff
-	dir=$$(mktemp -d) && trap 'rm -r "$$dir"' EXIT && cd internal/schema && go run ./generate "$$dir/builtin.json" && cmp builtin.json "$$dir/builtin.json"
+	dir=$$(mktemp -d) && trap 'rm -r "$$dir"' EXIT && cd internal/schema && go run ./generate "$$dir" && diff -r builtin "$$dir"
 	go test -run 'TestReferenceIsCurrent|TestGeneratedFiles' ./internal/catalog ./test/chart
 
 apidiff:

@@ -1,8 +1,12 @@
-.PHONY: e2e demo
+.PHONY: e2e e2e-releases demo
 
 # The tests mostly wait for controllers, so many more run at once than there are cores.
 e2e:
 	go test -tags e2e -count 1 -parallel 16 -timeout 30m ./test/e2e
+	go test -tags e2e -count 1 -timeout 30m ./test/releases -kuberay 1.4.2,1.8.0 -kueue 0.17.8
+
+e2e-releases:
+	go test -tags e2e -count 1 -timeout 90m -v ./test/releases
 
 demo:
 	go run ./test/demo

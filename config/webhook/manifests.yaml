@@ -82,6 +82,20 @@ rules:
   - apiGroups: ["rbac.authorization.k8s.io"]
     resources: [clusterrolebindings]
     verbs: [list, watch]
+  - apiGroups: ["workload.codeflare.dev"]
+    resources: [appwrappers]
+    verbs: [list, watch]
+  - apiGroups: ["apiextensions.k8s.io"]
+    resources: [customresourcedefinitions]
+    resourceNames: [rayjobs.ray.io]
+    verbs: [list, watch]
+  - apiGroups: ["apps"]
+    resources: [deployments]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [kueue-manager-config]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

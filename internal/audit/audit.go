@@ -11,10 +11,13 @@ import (
 	json "github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
 
 	"raygate.io/raygate/internal/kube"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/report"
+	"raygate.io/raygate/internal/schema"
 	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/internal/watch"
 	"raygate.io/raygate/pkg/engine"
@@ -27,6 +30,8 @@ import (
 // Options says what to audit, and by what.
 type Options struct {
 	Policy *policy.Policy
+	// Releases holds those that the command line states.
+	Releases []platform.Target
 	// Namespace is empty for all namespaces.
 	Namespace string
 	// Now decides which exceptions have expired.
@@ -41,6 +46,7 @@ type Result struct {
 	// objects is ordered by namespace, kind and name.
 	objects  []object
 	children int
+	platform []platform.Target
 	time     time.Time
 }
 
@@ -70,6 +76,11 @@ func Run(ctx context.Context, config *rest.Config, options Options) (*Result, er
 	if err := watch.Load(ctx, client, a.engine.Store); err != nil {
 		return nil, fmt.Errorf("cannot read the cluster's queues: %w", err)
 	}
+	store := (*state.Store)(a.engine.Store)
+	store.SetReleases(options.Releases)
+	if a.platform = store.Snapshot().Targets(options.Policy); a.platform[0].Stated {
+		a.schema = schema.For(a.platform[0])
+	}
 	a.noteGaps(resources)
 	for _, r := range resources {
 		if err := r.each(ctx, client, options.Namespace, func(data []byte) error { return a.add(r, data) }); err != nil {
@@ -86,6 +97,8 @@ type auditor struct {
 	*Result
 	engine  engine.Engine
 	parents map[parent]bool
+	// schema is that of a stated release. Without one, the cluster's own CRDs have checked the objects.
+	schema *schema.Set
 }
 
 type parent struct {
@@ -100,7 +113,7 @@ func (a *auditor) noteGaps(resources []resource) {
 		}
 	}
 	for _, kind := range state.Descriptors {
-		if err := (*state.Store)(a.engine.Store).Snapshot().Fault(kind); err != nil {
+		if err := (*state.Store)(a.engine.Store).Snapshot().Fault(kind); err != nil && !kind.Optional {
 			a.Notes = append(a.Notes, fmt.Sprintf("rules that read a %s may miss faults: %v", kind.Kind, err))
 		}
 	}
@@ -120,7 +133,10 @@ func (a *auditor) add(r resource, data []byte) error {
 	if r.kind != workload.RayCluster {
 		a.parents[parent{r.kind, meta.Namespace, meta.UID}] = true
 	}
-	findings := a.engine.Check(engine.Request{APIVersion: r.apiVersion, Kind: r.kind, Object: data, Now: a.time}, engine.Offline{}).Findings
+	findings, err := a.judge(r, data)
+	if err != nil {
+		return fmt.Errorf("cannot read a %s: %w", r.kind, err)
+	}
 	if a.hasParent(r.kind, meta) {
 		if findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return !slices.Contains(childRules, f.Rule) }); len(findings) == 0 {
 			a.children++
@@ -133,6 +149,19 @@ func (a *auditor) add(r resource, data []byte) error {
 	}
 	a.objects = append(a.objects, o)
 	return nil
+}
+
+func (a *auditor) judge(r resource, data []byte) ([]finding.Finding, error) {
+	var offline engine.Offline
+	if a.schema != nil {
+		var object map[string]any
+		if err := utiljson.Unmarshal(data, &object); err != nil {
+			return nil, err
+		}
+		delete(object, "status") // The operator writes it anew.
+		data, offline.Schema = a.schema.Normalize(object)
+	}
+	return a.engine.Check(engine.Request{APIVersion: r.apiVersion, Kind: r.kind, Object: data, Now: a.time}, offline).Findings, nil
 }
 
 // hasParent reports whether the object's controller exists, and is of a kind from which KubeRay makes this one.
@@ -150,7 +179,7 @@ func (a *auditor) hasParent(kind string, meta *metav1.ObjectMeta) bool {
 
 // Report returns the findings in the form that all of validate's formats take.
 func (r *Result) Report() *report.Report {
-	all := &report.Report{Objects: len(r.objects)}
+	all := &report.Report{Objects: len(r.objects), Platform: r.platform}
 	for _, o := range r.objects {
 		if all.Findings = append(all.Findings, o.findings...); len(o.findings) == 0 {
 			all.Passed = append(all.Passed, o.Subject)

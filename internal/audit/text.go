@@ -18,6 +18,7 @@ func (r *Result) WriteText(w io.Writer, color bool) error {
 	for objects := range runs(r.objects, func(o object) string { return o.Namespace }) {
 		out.namespace(objects)
 	}
+	fmt.Fprint(out, r.Report().JudgedFor())
 	fmt.Fprintln(out, out.paint(bold, r.summary()))
 	return out.Flush()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/report"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/validate"
@@ -78,5 +79,37 @@ func TestReferenceIsCurrent(t *testing.T) {
 	require.NoError(t, err)
 	if string(got) != want {
 		t.Error("docs/rules.md is stale: run `make generate`")
+	}
+}
+
+// Whatever makes an example's findings differ between releases must be in its rule's documentation.
+func TestFindingsChangeOnlyAtACapabilityOfTheirRule(t *testing.T) {
+	for _, e := range Examples() {
+		if e.PolicyFile() != "" || strings.HasPrefix(e.Rule, "schema-") {
+			continue
+		}
+		var before platform.Release
+		var drewBefore bool
+		for _, release := range platform.KubeRayReleases {
+			findings, err := Validate("kuberay: {version: "+release.String()+"}", e.Input(true), e.NoMutate)
+			require.NoError(t, err)
+			if slices.ContainsFunc(findings, func(f report.Finding) bool { return strings.HasPrefix(f.Rule, "schema-") }) {
+				before = platform.Release{}
+				continue
+			}
+			drew := slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Rule == e.Rule })
+			if before != (platform.Release{}) && drew != drewBefore {
+				assert.True(t, slices.ContainsFunc(platform.Capabilities, func(c *platform.Capability) bool {
+					return c.Product == platform.KubeRay && slices.Contains(c.Rules, e.Rule) && c.In(before) != c.In(release)
+				}), "%s changes in %s", e.Rule, release)
+			}
+			before, drewBefore = release, drew
+		}
+	}
+	for _, c := range platform.Capabilities {
+		for _, id := range c.Rules {
+			_, ok := First(id)
+			assert.True(t, ok, "%q lists %s, which is no rule", c.Description, id)
+		}
 	}
 }

@@ -9,7 +9,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/report"
+	"raygate.io/raygate/internal/rules"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/validate"
 )
@@ -82,11 +85,29 @@ func (e Example) fragment(bad bool) string {
 	return text
 }
 
+// releases says how a rule depends on the release, and is empty for one that holds on all.
+func releases(rule validate.Rule) string {
+	own := rules.All[slices.IndexFunc(rules.All, func(r check.Rule) bool { return r.ID == rule.ID })].With
+	var text strings.Builder
+	for _, c := range platform.Capabilities {
+		if c == own {
+			fmt.Fprintf(&text, "- The rule holds from %s %s on, where %s.\n", c.Product, c.Since(), c.Description)
+		} else if slices.Contains(c.Rules, rule.ID) {
+			fmt.Fprintf(&text, "- From %s %s on, %s.\n", c.Product, c.Since(), c.Description)
+		}
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return "\nBy release:\n\n" + text.String()
+}
+
 // Explain returns a rule's entry for a terminal.
 func Explain(rule validate.Rule) (string, error) {
 	all, err := parts(rule)
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s (%s)\n\n%s\n", rule.ID, SeverityName(rule), rule.Summary)
+	text.WriteString(releases(rule))
 	for _, p := range all {
 		fmt.Fprintf(&text, "\n%s:\n\n", p.title)
 		for line := range strings.Lines(p.text) {
@@ -105,6 +126,8 @@ An **error** denies the object. A **warning** admits it with a message. A rule t
 [policy](policy.md) gives it a severity. An error rule gives a warning where failure is not certain, such as for a Ray
 release newer than 2.54, unless the policy sets its severity.
 
+A rule holds on every [supported release](releases.md) of KubeRay and Kueue, unless its entry says otherwise.
+
 The examples show only the fields that matter; ` + "`raygate explain RULE --manifest bad`" + ` prints a whole manifest.
 
 | Rule | Default | Summary |
@@ -113,16 +136,17 @@ The examples show only the fields that matter; ` + "`raygate explain RULE --mani
 
 // Reference returns docs/rules.md.
 func Reference() (string, error) {
-	rules := validate.Rules()
-	slices.SortFunc(rules, func(a, b validate.Rule) int { return strings.Compare(a.ID, b.ID) })
+	sorted := validate.Rules()
+	slices.SortFunc(sorted, func(a, b validate.Rule) int { return strings.Compare(a.ID, b.ID) })
 	var table, entries strings.Builder
-	for _, rule := range rules {
+	for _, rule := range sorted {
 		all, err := parts(rule)
 		if err != nil {
 			return "", err
 		}
 		fmt.Fprintf(&table, "| [%s](#%[1]s) | %s | %s |\n", rule.ID, SeverityName(rule), rule.Summary)
 		fmt.Fprintf(&entries, "\n## %s\n\n%s Default: %s.\n", rule.ID, rule.Summary, SeverityName(rule))
+		entries.WriteString(releases(rule))
 		for _, p := range all {
 			fmt.Fprintf(&entries, "\n%s:\n```%s\n%s```\n", p.title, p.language, p.text)
 		}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 
+	json "github.com/go-json-experiment/json"
+
 	"raygate.io/raygate/internal/lint"
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/report"
@@ -11,8 +13,6 @@ import (
 	"raygate.io/raygate/internal/yamldoc"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/inventory"
-
-	json "github.com/go-json-experiment/json"
 )
 
 // Findings returns what `raygate validate` says of the bad or the good input.
@@ -26,14 +26,28 @@ func (e Example) Findings(bad bool) ([]report.Finding, error) {
 	if e.OlderCRDs {
 		return e.withoutSchema(judge, bad)
 	}
-	sources, err := manifest.Find([]string{"-"}, strings.NewReader(e.Input(bad)), false)
+	return lintText(judge, e.Input(bad), e.NoMutate)
+}
+
+// Validate returns what `raygate validate` says of an input under a policy file.
+func Validate(policy, input string, noMutate bool) ([]report.Finding, error) {
+	p, err := engine.ParsePolicy([]byte(policy))
 	if err != nil {
 		return nil, err
 	}
-	linter := &lint.Linter{Engine: judge, Schema: schema.Builtin(), NoMutate: e.NoMutate, Now: time.Now()}
+	return lintText(engine.Engine{Policy: p, Store: &inventory.Store{}}, input, noMutate)
+}
+
+func lintText(judge engine.Engine, input string, noMutate bool) ([]report.Finding, error) {
+	sources, err := manifest.Find([]string{"-"}, strings.NewReader(input), false)
+	if err != nil {
+		return nil, err
+	}
+	linter := &lint.Linter{Engine: judge, NoMutate: noMutate, Now: time.Now()}
 	if err := linter.Survey(sources); err != nil {
 		return nil, err
 	}
+	linter.Schema = schema.For(linter.Platform().KubeRay)
 	r, err := linter.Check(sources, nil)
 	return r.Findings, err
 }

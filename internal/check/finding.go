@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 )
 
@@ -23,6 +24,13 @@ type Finding struct {
 	Unchecked bool
 	// Policy is that of the finding's rule.
 	Policy bool
+	// Waived marks a fault that the target release does not have. It is never shown, but it keeps KubeRay's own
+	// validation from reporting the same.
+	Waived bool
+	// Capability, if set, is what the finding depends on. It holds only on a release that has it, or with lacking
+	// set only on one that has not.
+	Capability *platform.Capability
+	lacking    bool
 }
 
 // Raw turns the findings of a reader or of the schema check into raw findings.
@@ -53,6 +61,18 @@ func (f *Finding) DenyIf(required bool) *Finding {
 	if required {
 		f.Severity = finding.Error
 	}
+	return f
+}
+
+// With says that the finding holds only on a release that has a capability. Nil holds on all.
+func (f *Finding) With(c *platform.Capability) *Finding {
+	f.Capability, f.lacking = c, false
+	return f
+}
+
+// Without says that the finding holds only on a release that lacks a capability.
+func (f *Finding) Without(c *platform.Capability) *Finding {
+	f.Capability, f.lacking = c, true
 	return f
 }
 

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 )
 
@@ -25,6 +26,8 @@ type Rule struct {
 	// that KubeRay gives for it, by which the verdict knows that kuberay-validation only repeats this rule.
 	KubeRayErrors []string
 
+	// With, if set, is a capability that a release must have for any of the findings to hold.
+	With *platform.Capability
 	// Applies picks the objects that Check is called for. Nil picks all.
 	Applies func(*facts.Object) bool
 	// Check is nil for the findings that come from reading the input.
@@ -54,5 +57,8 @@ func (r *Reporter) Run(rule *Rule, obj *facts.Object) {
 	}()
 	if rule.Check != nil && (rule.Applies == nil || rule.Applies(obj)) {
 		rule.Check(obj, r)
+		for i := r.start; i < len(r.findings); i++ {
+			r.findings[i].holdAgainst(obj.Platform(), rule)
+		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"raygate.io/raygate/internal/audit"
 	"raygate.io/raygate/internal/kubename"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/report"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/policy"
@@ -22,6 +23,7 @@ const policyReportFormat = "policyreport"
 type auditFlags struct {
 	output                                 outputFlags
 	policy, kubeconfig, context, namespace string
+	releases                               []platform.Target
 }
 
 func newAuditCommand() *cobra.Command {
@@ -34,6 +36,7 @@ its mode. The audit changes nothing, and does not need the webhook to be install
 
 Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not run.`,
 		Example: `  raygate audit --policy stricter.yaml
+  raygate audit --kuberay 1.8
   raygate audit --context staging -n team-a --format json
   raygate audit --format policyreport | kubectl apply --server-side -f -`,
 		Args: cobra.NoArgs,
@@ -46,6 +49,7 @@ Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not
 	flags.StringVar(&f.context, "context", "", "the `name` of the kubeconfig context to use")
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "audit only the namespace of this `name`")
 	flags.BoolP("all-namespaces", "A", false, "audit all namespaces, which is the default")
+	addReleaseFlags(cmd, &f.releases, "the cluster's")
 	cmd.MarkFlagsMutuallyExclusive("namespace", "all-namespaces")
 	return cmd
 }
@@ -62,7 +66,7 @@ func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := audit.Run(cmd.Context(), config, audit.Options{Policy: p, Namespace: f.namespace, Now: time.Now()})
+	result, err := audit.Run(cmd.Context(), config, audit.Options{Policy: p, Releases: f.releases, Namespace: f.namespace, Now: time.Now()})
 	if err != nil {
 		return err
 	}

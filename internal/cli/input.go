@@ -14,6 +14,8 @@ import (
 
 	"raygate.io/raygate/internal/lint"
 	"raygate.io/raygate/internal/manifest"
+	"raygate.io/raygate/internal/platform"
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/policy"
@@ -46,6 +48,7 @@ func loadPolicy(path string) (*policy.Policy, error) {
 type inputFlags struct {
 	policy, queue string
 	asFound       bool
+	releases      []platform.Target
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -57,6 +60,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	}
 	cmd.Flags().StringVar(&f.policy, "policy", "", "the policy `file` (default "+defaultPolicyFile+" if it exists, else the built-in policy)")
 	cmd.Flags().StringVar(&f.queue, "queue", "", "the `name` of every namespace's default LocalQueue")
+	addReleaseFlags(cmd, &f.releases, "a pin in the input")
 }
 
 // open finds the sources, and returns a linter that has surveyed them.
@@ -72,6 +76,7 @@ func (f *inputFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*
 		}
 		linter.Engine.Store.SetDefaultQueue(f.queue)
 	}
+	(*state.Store)(linter.Engine.Store).SetReleases(f.releases)
 	sources, err := manifest.Find(paths, cmd.InOrStdin(), f.asFound)
 	if err != nil {
 		return nil, nil, err

@@ -54,6 +54,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&f.selfManaged.Service, "service", "", "with --cert-secret: `name` of the Service, in the Secret's namespace")
 	flags.StringVar(&f.selfManaged.Mutating, "mutating-configuration", "", "with --cert-secret: `name` of the MutatingWebhookConfiguration")
 	flags.StringVar(&f.selfManaged.Validating, "validating-configuration", "", "with --cert-secret: `name` of the ValidatingWebhookConfiguration")
+	addReleaseFlags(cmd, &f.Releases, "the cluster's")
 	cmd.MarkFlagsRequiredTogether("cert-secret", "service", "mutating-configuration", "validating-configuration")
 	cmd.MarkFlagsMutuallyExclusive("standalone", "cert-secret")
 	cmd.MarkFlagsMutuallyExclusive("standalone", "kubeconfig")

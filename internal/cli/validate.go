@@ -40,7 +40,7 @@ Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not
 	f.input.register(cmd)
 	f.output.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.crds, "crds", "", "the `path` of a file or folder with the CRDs of another KubeRay release")
+	flags.StringVar(&f.crds, "crds", "", "the `path` of a file or folder with the CRDs to use in place of the built-in ones")
 	flags.BoolVar(&f.noMutate, "no-mutate", false, "check the objects as written, for a cluster without the webhook")
 	flags.BoolVar(&f.input.asFound, "skip-unrelated", false, "treat named files like those in a folder: skip templates, patches and unrelated YAML")
 	flags.BoolVar(&f.fix, "fix", false, "repair what has one safe answer, in place")
@@ -109,7 +109,7 @@ func (f *validateFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, 
 	}
 	linter.NoMutate = f.noMutate
 	if f.crds == "" {
-		linter.Schema = schema.Builtin()
+		linter.Schema = schema.For(linter.Platform().KubeRay)
 	} else if linter.Schema, err = schema.Load(f.crds); err != nil {
 		return nil, nil, fmt.Errorf("--crds: %w", err)
 	}

@@ -4,23 +4,17 @@ import (
 	"path"
 	"slices"
 
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/rayversion"
 	"raygate.io/raygate/pkg/workload"
-)
-
-// The rules were checked against the source of these Ray releases and those between. What the newest refuses,
-// a later one may accept.
-const (
-	OldestCheckedRay = 39
-	NewestCheckedRay = 54
 )
 
 // Ray returns the Ray version that the cluster runs: its images', else its rayVersion.
 func (o *Object) Ray() rayversion.Version { return o.ray }
 
 // RayIsNewer reports whether the cluster's Ray is newer than any that the rules were checked against.
-func (o *Object) RayIsNewer() bool { return rayversion.Since(NewestCheckedRay).Before(o.ray) }
+func (o *Object) RayIsNewer() bool { return platform.NewestCheckedRay.Before(o.ray) }
 
 // RayMayBeNewer also holds where the cluster's Ray is not known.
 func (o *Object) RayMayBeNewer() bool { return !o.ray.Known() || o.RayIsNewer() }

@@ -7,12 +7,13 @@ package facts
 
 import (
 	"cmp"
-	"slices"
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-base/featuregate"
 
 	"raygate.io/raygate/internal/embedded"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/kueue"
@@ -42,7 +43,9 @@ type Object struct {
 
 	pods       []workload.Pod
 	ray        rayversion.Version
+	platform   *platform.Platform
 	hasKueue   bool
+	unmanaged  string
 	queueLabel string
 
 	starts      lazy[[]Start]
@@ -73,7 +76,10 @@ func (l *lazy[T]) get(derive func() T) T {
 // Of returns the view of an object, which must not change from then on.
 func Of(w *workload.Workload, in Inputs) *Object {
 	o := &Object{Workload: w, in: in, pods: w.Pods(), hasKueue: in.State.Kueue().Installed, images: map[string]*rayversion.Image{}}
-	if o.hasKueue {
+	if o.platform = in.State.Platform(in.Policy); o.hasKueue {
+		o.unmanaged = in.State.Unmanaged(w, o.platform)
+	}
+	if wrapped, _ := in.State.Wrapped(w); o.hasKueue && o.unmanaged == "" && !wrapped {
 		o.queueLabel = w.Passed.Labels[kueue.QueueLabel]
 	}
 	if !w.OwnsCluster() {
@@ -94,6 +100,20 @@ func (o *Object) Policy() *policy.Policy { return o.in.Policy }
 // State returns the cluster's other objects.
 func (o *Object) State() *state.Snapshot { return o.in.State }
 
+// Platform returns the KubeRay and the Kueue that the object will meet.
+func (o *Object) Platform() *platform.Platform { return o.platform }
+
+// Unmanaged says why the cluster's Kueue would not queue the object, or is empty if it would.
+func (o *Object) Unmanaged() string { return o.unmanaged }
+
+// KubeRayGate reports whether a feature gate of the operator is on, and whether that is certain.
+func (o *Object) KubeRayGate(gate featuregate.Feature) (on, certain bool) {
+	if on, set := o.in.Policy.KubeRay.FeatureGates[string(gate)]; set {
+		return on, true
+	}
+	return o.platform.KubeRayGate(string(gate))
+}
+
 // IsUpdate reports whether the object exists already.
 func (o *Object) IsUpdate() bool { return o.in.Update }
 
@@ -109,7 +129,7 @@ func (o *Object) Head() state.Head { return o.in.State.HeadOf(o.Workload) }
 // HasKueue is false only where the cluster is known to have no Kueue.
 func (o *Object) HasKueue() bool { return o.hasKueue }
 
-// QueueLabel returns the name of the object's LocalQueue, unless the cluster has no Kueue to act on it.
+// QueueLabel returns the name of the object's LocalQueue, unless no Kueue would act on it.
 func (o *Object) QueueLabel() string { return o.queueLabel }
 
 // QueueSource says where an injected queue label came from, and is empty if the user wrote it.
@@ -117,13 +137,6 @@ func (o *Object) QueueSource() mutate.QueueSource { return o.in.QueueSource }
 
 // QueueRequired reports whether the policy lets nothing run outside Kueue's quota.
 func (o *Object) QueueRequired() bool { return o.in.Policy.Kueue.WhenNoQueue == policy.Deny }
-
-// PodSets returns the pod sets of the object's Workload that have pods.
-func (o *Object) PodSets() []kueue.PodSet {
-	return o.podSets.get(func() []kueue.PodSet {
-		return slices.DeleteFunc(kueue.PodSets(o.Workload), func(set kueue.PodSet) bool { return set.Count == 0 })
-	})
-}
 
 // Has reports whether a map has a key, whatever its value.
 func Has[K comparable, V any](m map[K]V, key K) bool {

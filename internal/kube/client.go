@@ -165,5 +165,8 @@ func (c *Client) read(ctx context.Context, request *rest.Request, into any, opti
 		return err
 	}
 	defer body.Close()
-	return json.UnmarshalRead(body, into, options...)
+	if err := json.UnmarshalRead(body, into, options...); err != nil {
+		return cmp.Or(ctx.Err(), err) // A deadline closes the connection, which would hide the cause.
+	}
+	return nil
 }

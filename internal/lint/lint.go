@@ -46,7 +46,7 @@ type result struct {
 
 // Check judges the sources. It calls progress, if that is set, as the report grows.
 func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)) (*report.Report, error) {
-	r := &report.Report{}
+	r := &report.Report{Platform: (*state.Store)(l.Engine.Store).Snapshot().Targets(l.Engine.Policy)}
 	var current, skipped *manifest.Source
 	err := manifest.Each(sources, l.checkChunk, func(c *manifest.Chunk, res result) error {
 		if c.Source != current {

@@ -25,7 +25,7 @@ var standInKinds = func() []string {
 	return kinds
 }()
 
-// Survey fills the engine's store with the documents that stand in for the cluster. It reads all the input, but
+// Survey fills the engine's store with the documents that stand in for the cluster or pin a release. It reads all the input, but
 // parses only what mentions such a kind. Kinds that few objects need are parsed only if the input has such an object.
 func (l *Linter) Survey(sources []*manifest.Source) error {
 	s := survey{store: (*state.Store)(l.Engine.Store), chosen: map[standInKey][sha256.Size]byte{}}
@@ -33,6 +33,9 @@ func (l *Linter) Survey(sources []*manifest.Source) error {
 	err := inParallel(sources, func(c *manifest.Chunk) {
 		if c.Mentions(standInKinds...) {
 			s.add(c, func(d *state.Descriptor) bool { return d.NeededBy == "" })
+		}
+		if mayPin(c) {
+			s.addPins(c)
 		}
 		for _, d := range state.Descriptors {
 			if d.NeededBy == "" {
@@ -89,7 +92,8 @@ type survey struct {
 	mu    sync.Mutex
 	// chosen holds a digest of each stored document. Of several with one name the greatest digest wins, so that
 	// the order of the input does not matter.
-	chosen map[standInKey][sha256.Size]byte
+	chosen      map[standInKey][sha256.Size]byte
+	kueueConfig string
 }
 
 // add stores the chunk's stand-ins of the wanted kinds. Check reports those that cannot be read.

@@ -10,6 +10,7 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/rayversion"
 )
 
@@ -21,7 +22,7 @@ func (s Schema) Check(obj *facts.Object, report *check.Reporter, v embedded.Valu
 func (s Schema) check(obj *facts.Object, report *check.Reporter, v embedded.Value, uncertain bool) {
 	uncertain = uncertain || s.since > 0 && obj.Ray().Before(rayversion.Since(s.since))
 	// Which names there are, and what may be empty, changes between releases more than types do.
-	mayDiffer := uncertain || obj.RayMayBeNewer() || obj.Ray().Before(rayversion.Since(facts.OldestCheckedRay))
+	mayDiffer := uncertain || obj.RayMayBeNewer() || obj.Ray().Before(platform.OldestCheckedRay)
 	switch {
 	case s.Accepts == nil || !v.Present() && s.nullable || report.Full():
 		return

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"raygate.io/raygate/internal/embedded"
-	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/rayversion"
 )
 
@@ -81,5 +81,5 @@ func (s Schema) And(also func(embedded.Value) bool) Schema {
 // Knows reports whether a Ray release may know one of the mapping's keys.
 func (s Schema) Knows(ray rayversion.Version, key string) bool {
 	inner, listed := s.Keys[key]
-	return listed && (inner.since <= facts.OldestCheckedRay || !ray.Before(rayversion.Since(facts.OldestCheckedRay+1)))
+	return listed && (inner.since <= platform.OldestCheckedRay.Minor || !ray.Before(platform.AfterOldestCheckedRay))
 }

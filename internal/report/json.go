@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"strings"
 
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,18 +36,28 @@ type jsonSummary struct {
 	Fixed     int `json:"fixed,omitzero"`
 }
 
+type jsonTarget struct {
+	Release string `json:"release"`
+	Source  string `json:"source"`
+}
+
 func (r *Report) writeJSON(w io.Writer) error {
 	findings := make([]jsonFinding, len(r.Findings))
 	for i, f := range r.Findings {
 		findings[i] = jsonFinding{f.Rule, f.Severity, f.File, f.Line, f.Column, f.Template, f.Kind, f.Namespace, f.Name, f.Field, f.Message, f.Fix}
 	}
+	targets := map[string]jsonTarget{}
+	for _, t := range r.Platform {
+		targets[strings.ToLower(string(t.Product))] = jsonTarget{t.Release.String(), t.Source}
+	}
 	return encodeJSON(w, struct {
-		Findings []jsonFinding `json:"findings"`
-		Summary  jsonSummary   `json:"summary"`
-	}{findings, jsonSummary{r.Files, r.Objects, r.Count(finding.Error), r.Count(finding.Warning), r.Templates, r.Patches, r.Baselined, r.Fixed}})
+		Findings []jsonFinding         `json:"findings"`
+		Summary  jsonSummary           `json:"summary"`
+		Platform map[string]jsonTarget `json:"platform,omitempty"`
+	}{findings, jsonSummary{r.Files, r.Objects, r.Count(finding.Error), r.Count(finding.Warning), r.Templates, r.Patches, r.Baselined, r.Fixed}, targets})
 }
 
 // encodeJSON allows for file names that are not UTF-8.
 func encodeJSON(w io.Writer, value any) error {
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), value)
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), value, json.Deterministic(true))
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"raygate.io/raygate/internal/manifest"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 )
 
@@ -58,6 +59,8 @@ type Report struct {
 	Findings []Finding
 	// Passed lists the objects without findings. Only JUnit shows them.
 	Passed []Subject
+	// Platform holds the releases that the objects were judged for.
+	Platform []platform.Target
 	// Files is 0 for live objects.
 	Files, Objects int
 	// Templates and Patches count the files that were skipped as Helm's or Kustomize's.

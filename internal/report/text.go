@@ -40,6 +40,7 @@ func (r *Report) writeText(out *bufio.Writer, color bool) {
 	for i := range r.Findings {
 		w.finding(&r.Findings[i])
 	}
+	fmt.Fprint(w, r.JudgedFor())
 	fmt.Fprintln(w, w.paint(bold, r.Summary()))
 }
 
@@ -82,6 +83,18 @@ func cells(text string) int {
 		}
 	}
 	return n
+}
+
+// JudgedFor is the line above the summary that says which releases were used, and why. Without objects it is empty.
+func (r *Report) JudgedFor() string {
+	if r.Objects == 0 || len(r.Platform) == 0 {
+		return ""
+	}
+	names := make([]string, len(r.Platform))
+	for i, target := range r.Platform {
+		names[i] = target.String()
+	}
+	return Printable("Judged for "+strings.Join(names, " and ")) + "\n"
 }
 
 // Summary says in one line what was checked, found and skipped.

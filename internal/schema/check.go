@@ -29,11 +29,11 @@ const maxHints = 200
 func (s *Set) Normalize(object map[string]any) ([]byte, []finding.Finding) {
 	apiVersion, _ := object["apiVersion"].(string)
 	kind, _ := object["kind"].(string)
-	w := walker{nodes: s.table.Nodes, trail: make([]place, 0, 16), json: make([]byte, 0, 2048)}
+	w := walker{set: s, apiVersion: apiVersion, kind: kind, nodes: s.table.Nodes, trail: make([]place, 0, 16), json: make([]byte, 0, 2048)}
 	r := s.table.find(apiVersion, kind)
 	if r == nil {
 		w.write(object)
-		return w.json, s.table.unknownKind(apiVersion, kind)
+		return w.json, s.soften(s.unknownKind(apiVersion, kind))
 	}
 	root := w.nodes[r.Root]
 	if status, ok := root.Fields["status"]; ok && r.StatusApart && object["status"] != nil {
@@ -45,7 +45,7 @@ func (s *Set) Normalize(object map[string]any) ([]byte, []finding.Finding) {
 	}
 	w.value(object, root)
 	w.metadata(object)
-	return w.json, w.findings()
+	return w.json, s.soften(w.findings())
 }
 
 func (t *table) find(apiVersion, kind string) *resource {
@@ -57,12 +57,12 @@ func (t *table) find(apiVersion, kind string) *resource {
 	return nil
 }
 
-func (t *table) unknownKind(apiVersion, kind string) []finding.Finding {
+func (s *Set) unknownKind(apiVersion, kind string) []finding.Finding {
 	if group, _, _ := strings.Cut(apiVersion, "/"); group != workload.APIGroup {
 		return nil
 	}
 	var kinds, versions []string
-	for _, r := range t.Resources {
+	for _, r := range s.table.Resources {
 		if !slices.Contains(kinds, r.Kind) {
 			kinds = append(kinds, r.Kind)
 		}
@@ -75,7 +75,10 @@ func (t *table) unknownKind(apiVersion, kind string) []finding.Finding {
 		Message: fmt.Sprintf("KubeRay's CRDs have no kind %s, so the object cannot be created", finding.Quote(kind)),
 		Fix:     "use " + oneOf(kinds),
 	}
-	if len(versions) > 0 {
+	if release, newer, _ := s.otherRelease(apiVersion, kind, nil); newer {
+		f.Message = fmt.Sprintf("%s needs KubeRay %s, so with %s the object cannot be created", kind, release, s.target.Name())
+		f.Fix = "upgrade KubeRay"
+	} else if len(versions) > 0 {
 		f.Field, f.Fix = "apiVersion", "use "+versions[0]
 		f.Message = fmt.Sprintf("%s is not served as %s, so the object cannot be created", kind, finding.Quote(apiVersion))
 	} else if nearest := suggest.Nearest(kind, slices.Values(kinds)); nearest != "" {
@@ -86,7 +89,9 @@ func (t *table) unknownKind(apiVersion, kind string) []finding.Finding {
 
 // walker goes through an object and its schema together.
 type walker struct {
-	nodes []*node
+	set              *Set
+	apiVersion, kind string
+	nodes            []*node
 	// trail leads to the value in hand. It becomes a path only for a finding.
 	trail  []place
 	faults []fault
@@ -102,8 +107,8 @@ type place struct {
 
 type fault struct {
 	finding.Finding
-	// hint, if set, may find a better fix.
-	hint func() string
+	// hint, if set, may find a better message or fix.
+	hint func(*finding.Finding)
 }
 
 func (w *walker) enter(parent *node, step finding.Step) {
@@ -142,7 +147,7 @@ func (w *walker) findings() []finding.Finding {
 	for _, f := range w.faults {
 		if f.hint != nil && hints < maxHints {
 			hints++
-			f.Fix = cmp.Or(f.hint(), f.Fix)
+			f.hint(&f.Finding)
 		}
 		findings = append(findings, f.Finding)
 	}

@@ -194,7 +194,7 @@ func TestOrderIsStable(t *testing.T) {
 
 func BenchmarkBuiltin(b *testing.B) {
 	for b.Loop() {
-		mustDecode(builtin)
+		read(Releases[len(Releases)-1])
 	}
 }
 

@@ -3,25 +3,21 @@
 package schema
 
 import (
-	_ "embed"
 	"fmt"
 	"regexp"
 	"sync"
 
 	json "github.com/go-json-experiment/json"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"raygate.io/raygate/internal/platform"
 )
-
-//go:generate go run ./generate builtin.json
-
-// builtin is the table for the KubeRay release in go.mod.
-//
-//go:embed builtin.json
-var builtin []byte
 
 // Set holds the schemas of one KubeRay release. It is safe for concurrent use.
 type Set struct {
 	table table
+	// target is the release that the user runs. It is zero for CRDs that were loaded from files.
+	target platform.Target
 }
 
 // table is the stored form of a Set. The CRDs repeat the pod template dozens of times; here each distinct
@@ -84,19 +80,6 @@ type literal struct{ value any }
 func (l *literal) UnmarshalJSON(data []byte) error { return utiljson.Unmarshal(data, &l.value) }
 func (l *literal) MarshalJSON() ([]byte, error)    { return utiljson.Marshal(l.value) }
 
-var builtinSet = sync.OnceValue(func() *Set { return mustDecode(builtin) })
-
-// Builtin returns the schemas of the KubeRay release that raygate is built with.
-func Builtin() *Set { return builtinSet() }
-
-func mustDecode(data []byte) *Set {
-	var t table
-	if err := json.Unmarshal(data, &t); err != nil {
-		panic(fmt.Sprintf("the built-in schema is damaged; run go generate: %v", err))
-	}
-	return newSet(t)
-}
-
 func newSet(t table) *Set {
 	for _, n := range t.Nodes[1:] {
 		for name, field := range n.Fields {
@@ -108,7 +91,7 @@ func newSet(t table) *Set {
 			n.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(n.Pattern) })
 		}
 	}
-	return &Set{t}
+	return &Set{table: t}
 }
 
 // Marshal returns the form that is built in: JSON with a line for each node, so that a diff shows what changed.

@@ -18,8 +18,8 @@ func (w *walker) unknownField(object map[string]any) {
 	name := trail[len(trail)-1].Key
 	f := w.report(check.UnknownField,
 		fmt.Sprintf("unknown field %s: the API server refuses the object or, without strict validation, drops the field", finding.Quote(name)),
-		"remove it; if another KubeRay release has it, pass that release's CRDs with --crds")
-	f.hint = func() string { return w.meant(trail, object) }
+		"remove it; if your KubeRay has it, pass its CRDs with --crds")
+	f.hint = func(f *finding.Finding) { w.set.explainField(f, w.apiVersion, w.kind, trail, w.meant(trail, object)) }
 }
 
 // meant guesses at the slip, from the likeliest kind to the least: letter case, one level of indentation,

@@ -15,6 +15,7 @@ type metrics struct {
 	duration                               *prometheus.HistogramVec
 	internalErrors                         prometheus.Counter
 	policyCurrent                          prometheus.Gauge
+	platform                               *prometheus.GaugeVec
 }
 
 func newMetrics() *metrics {
@@ -37,6 +38,9 @@ func newMetrics() *metrics {
 			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5},
 		}, []string{"webhook"}),
 		internalErrors: with.NewCounter(prometheus.CounterOpts{Name: "raygate_internal_errors_total", Help: "Panics and failed look-ups."}),
+		platform: with.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "raygate_platform_info", Help: "The releases that objects are judged for, and what told them.",
+		}, []string{"product", "release", "source"}),
 		policyCurrent: with.NewGauge(prometheus.GaugeOpts{
 			Name: "raygate_policy_current", Help: "1 if the policy in force is the one in the file, 0 if the file is broken.",
 		}),

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 
+	"raygate.io/raygate/internal/platform"
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/internal/watch"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/inventory"
@@ -27,6 +29,8 @@ type Options struct {
 	PolicyPath                             string
 	Address, HealthAddress, MetricsAddress string
 	CertDir                                string
+	// Releases holds those that the command line states.
+	Releases []platform.Target
 	// Cluster is nil for a webhook that stands alone.
 	Cluster *rest.Config
 	// SelfManaged is nil where the certificate is in CertDir. It needs Cluster.
@@ -56,6 +60,10 @@ func Run(ctx context.Context, options Options) error {
 	}
 	s.background(policy.run)
 	store := &inventory.Store{}
+	(*state.Store)(store).SetReleases(s.Releases)
+	s.background(func(ctx context.Context) {
+		s.reportPlatform(ctx, func() []platform.Target { return (*state.Store)(store).Snapshot().Targets(policy.current.Load()) })
+	})
 	s.admission = newAdmission(func() engine.Engine { return engine.Engine{Policy: policy.current.Load(), Store: store} }, s.metrics, s.Log)
 	if err := s.addWebhook(); err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+
+	"raygate.io/raygate/pkg/policy"
 )
 
 // Controller is a program whose writes raygate trusts.
@@ -40,7 +42,7 @@ type bindingBody struct {
 // ClusterRoleBindings tell the controllers' accounts, wherever they are installed. A tenant can take a name such as
 // default/kuberay-operator, but cannot bind a ClusterRole in all namespaces.
 var ClusterRoleBindings = newKindOf(Descriptor{
-	Kind: "ClusterRoleBinding", Group: rbacv1.GroupName, Resource: "clusterrolebindings", Versions: []string{"v1"}, WebhookOnly: true, LiveOnly: true,
+	Kind: "ClusterRoleBinding", Group: rbacv1.GroupName, Resource: "clusterrolebindings", Versions: []string{"v1"}, Optional: true, LiveOnly: true,
 }, func(_ *metadata, body *bindingBody, _ []byte) (*Binding, error) {
 	for role, controller := range controllerRoles {
 		if !strings.HasSuffix(body.RoleRef.Name, role) {
@@ -49,7 +51,7 @@ var ClusterRoleBindings = newKindOf(Descriptor{
 		binding := &Binding{Controller: controller}
 		for _, subject := range body.Subjects {
 			if subject.Kind == rbacv1.ServiceAccountKind {
-				binding.Accounts = append(binding.Accounts, "system:serviceaccount:"+subject.Namespace+":"+subject.Name)
+				binding.Accounts = append(binding.Accounts, ServiceAccountPrefix+subject.Namespace+":"+subject.Name)
 			}
 		}
 		return binding, nil
@@ -57,12 +59,28 @@ var ClusterRoleBindings = newKindOf(Descriptor{
 	return nil, nil
 })
 
-// IsController reports whether a user is a ServiceAccount that has a controller's ClusterRole in all namespaces.
-func (s *Snapshot) IsController(controller Controller, user string) bool {
-	for _, binding := range ClusterRoleBindings.List(s, "") {
-		if binding.Controller == controller && slices.Contains(binding.Accounts, user) {
-			return true
+// ServiceAccountPrefix starts the user name of a ServiceAccount.
+const ServiceAccountPrefix = "system:serviceaccount:"
+
+// Accounts returns a controller's user names: those that the policy lists, and the ServiceAccounts that have its
+// ClusterRole in all namespaces.
+func (s *Snapshot) Accounts(controller Controller, p *policy.Policy) []string {
+	listed := p.KubeRay.OperatorAccounts
+	if controller == KueueController {
+		if listed = p.Kueue.ControllerAccounts; listed == nil {
+			listed = []string{"kueue-system/kueue-controller-manager"}
 		}
 	}
-	return false
+	accounts := slices.Clone(listed)
+	for i, account := range accounts {
+		if namespace, name, short := strings.Cut(account, "/"); short && !strings.Contains(account, ":") {
+			accounts[i] = ServiceAccountPrefix + namespace + ":" + name
+		}
+	}
+	for _, binding := range ClusterRoleBindings.List(s, "") {
+		if binding.Controller == controller {
+			accounts = append(accounts, binding.Accounts...)
+		}
+	}
+	return accounts
 }

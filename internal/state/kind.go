@@ -29,8 +29,8 @@ type Descriptor struct {
 
 	// LiveOnly says that documents of this kind do not stand in for the cluster offline.
 	LiveOnly bool
-	// WebhookOnly says that the kind tells only of who makes a request, so that the commands need not list it.
-	WebhookOnly bool
+	// Optional says that the kind only helps to tell the platform and its controllers, so that no rule misses it.
+	Optional bool
 	// NeededBy, if set, is a word that some document must hold for stand-ins of this kind to be read at all.
 	// It spares parsing documents twice that few objects refer to.
 	NeededBy string

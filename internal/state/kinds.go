@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	kueueapi "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/kueue"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -18,6 +19,7 @@ import (
 var Descriptors = []*Descriptor{
 	WorkloadCRD.Descriptor, LocalQueues.Descriptor, ClusterQueues.Descriptor, Cohorts.Descriptor, ResourceFlavors.Descriptor,
 	Namespaces.Descriptor, RayClusters.Descriptor, RayJobs.Descriptor, RayServices.Descriptor, ClusterRoleBindings.Descriptor,
+	AppWrappers.Descriptor, rayJobCRD.Descriptor, deployments.Descriptor, kueueConfigMaps.Descriptor,
 }
 
 // Kueue is what Kueue's Workload CRD tells of the installation.
@@ -25,35 +27,19 @@ type Kueue struct {
 	Installed bool
 	// MaxPodSets is 0 if it is not known.
 	MaxPodSets int
-}
 
-// openAPISchema is the part of a CRD's schema that leads to a list's limit.
-type openAPISchema struct {
-	Properties map[string]openAPISchema `json:"properties"`
-	MaxItems   int                      `json:"maxItems"`
-}
-
-type crdSpec struct {
-	Versions []struct {
-		Served bool `json:"served"`
-		Schema struct {
-			Root openAPISchema `json:"openAPIV3Schema"`
-		} `json:"schema"`
-	} `json:"versions"`
+	pin *platform.Target
 }
 
 // WorkloadCRD is the definition of Kueue's Workloads.
 var WorkloadCRD = newKind(Descriptor{
 	Kind: "CustomResourceDefinition", Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions", Versions: []string{"v1"},
-	Name: "workloads." + kueue.APIGroup, LiveOnly: true,
-}, func(meta *metadata, spec *crdSpec) (*Kueue, error) {
+	Name: platform.WorkloadCRD, LiveOnly: true,
+}, func(meta *metadata, spec *platform.CRD) (*Kueue, error) {
 	// A CRD that is being deleted takes no new Workloads, however long their finalizers hold it.
-	k := &Kueue{Installed: meta.DeletionTimestamp == ""}
-	for _, version := range spec.Versions {
-		// Where versions differ, the highest limit denies nothing that might run.
-		if version.Served {
-			k.MaxPodSets = max(k.MaxPodSets, version.Schema.Root.Properties["spec"].Properties["podSets"].MaxItems)
-		}
+	k := &Kueue{Installed: meta.DeletionTimestamp == "", MaxPodSets: spec.MaxPodSets()}
+	if pin, ok := spec.Pin(meta.Name); ok {
+		k.pin = &pin
 	}
 	return k, nil
 })

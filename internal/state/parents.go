@@ -86,3 +86,19 @@ func (s *Snapshot) ParentOf(cluster *workload.Workload) (*Parent, bool) {
 	}
 	return kind.Get(s, cluster.Meta.Namespace, metav1.GetControllerOfNoCopy(cluster.Meta).Name)
 }
+
+// AppWrappers are kept as whether they have a queue label.
+var AppWrappers = newKind(Descriptor{
+	Kind: "AppWrapper", Group: "workload.codeflare.dev", Resource: "appwrappers", Versions: []string{"v1beta2"}, Namespaced: true,
+	NeededBy: "ownerReferences", Optional: true,
+}, func(meta *metadata, _ *struct{}) (*bool, error) { return new(meta.Labels[kueue.QueueLabel] != ""), nil })
+
+// Wrapped reports whether an object's controller is an AppWrapper that Kueue may manage, and whether it is known to.
+func (s *Snapshot) Wrapped(w *workload.Workload) (wrapped, certain bool) {
+	owner := metav1.GetControllerOfNoCopy(w.Meta)
+	if owner == nil || owner.Kind != AppWrappers.Kind || w.Cron != nil {
+		return false, false
+	}
+	queued, _ := AppWrappers.Get(s, w.Meta.Namespace, owner.Name)
+	return queued == nil || *queued, queued != nil && *queued
+}

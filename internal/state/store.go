@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"k8s.io/utils/third_party/forked/golang/btree"
+
+	"raygate.io/raygate/internal/platform"
 )
 
 // Snapshot is the cluster at one moment. It never changes, so all the rules of a request see the same.
@@ -16,6 +18,8 @@ type Snapshot struct {
 	tables map[*Descriptor]*table
 	// defaultQueue, if set, is the name of every namespace's default LocalQueue.
 	defaultQueue string
+	// flags holds the releases that the command line states, and pins what the input tells of the platform.
+	flags, pins platform.Platform
 }
 
 // Known reports whether the kind's objects are in view: something has been put in it, or it has been listed.

@@ -81,11 +81,12 @@ func IsError(f finding.Finding) bool { return f.Severity == finding.Error }
 
 func fromSchema(f finding.Finding) bool { return strings.HasPrefix(f.Rule, "schema-") }
 
-// withSeverities returns a new list, without the findings of rules that are off.
+// withSeverities returns a new list, without the findings of rules that are off, and those that do not hold on
+// the target release.
 func withSeverities(raw []check.Finding, p *policy.Policy) []check.Finding {
 	findings := make([]check.Finding, 0, len(raw))
 	for _, f := range raw {
-		if f.Severity = cmp.Or(p.Rules[f.Rule], f.WarnIf(f.Dormant).Severity); f.Severity != finding.Ignore {
+		if f.Severity = cmp.Or(p.Rules[f.Rule], f.WarnIf(f.Dormant).Severity); f.Severity != finding.Ignore && !f.Waived {
 			findings = append(findings, f)
 		}
 	}

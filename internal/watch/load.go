@@ -13,9 +13,6 @@ import (
 // list, is left unknown; Store.Fault has the refusal. The error is for a cluster that cannot be read at all.
 func Load(ctx context.Context, client *kube.Client, store *inventory.Store) error {
 	for _, s := range sources(client, store, slog.Default()) {
-		if s.WebhookOnly {
-			continue
-		}
 		switch list, err := client.List(ctx, s.resource()); {
 		case err == nil:
 			s.replace(list.Items)

@@ -62,7 +62,9 @@ func (w *Watcher) Ready() error {
 func (w *Watcher) Current() map[string]func() bool {
 	current := map[string]func() bool{}
 	for _, f := range w.followers {
-		current[f.Resource] = f.current.Load
+		// Two CRDs are watched by name, and count as one resource.
+		other := current[f.Resource]
+		current[f.Resource] = func() bool { return f.current.Load() && (other == nil || other()) }
 	}
 	return current
 }

@@ -104,7 +104,7 @@ func (o *object) mutate() {
 		return
 	}
 	p := o.subject.Policy
-	_, labelled := o.Passed.Labels[kueue.QueueLabel]
+	labelled := o.Passed.Labels[kueue.QueueLabel] != ""
 	changes := mutate.Apply(o.Workload, p, o.store)
 	if !labelled && o.Passed.Labels[kueue.QueueLabel] != "" {
 		_, o.queueSource = mutate.DefaultQueue(o.Meta.Namespace, p, o.store)

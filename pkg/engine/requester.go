@@ -25,26 +25,14 @@ const (
 	kueueController
 )
 
-const serviceAccountPrefix = "system:serviceaccount:"
-
 // requester knows a controller by the policy's accounts, or by a ClusterRoleBinding, which no tenant can create.
 func (e Engine) requester(req Request) requester {
-	listed := func(accounts []string) bool {
-		return slices.ContainsFunc(accounts, func(account string) bool {
-			namespace, name, short := strings.Cut(account, "/")
-			return account == req.User || short && req.User == serviceAccountPrefix+namespace+":"+name
-		})
-	}
-	kueueAccounts := e.Policy.For(req.Namespace).Kueue.ControllerAccounts
-	if kueueAccounts == nil {
-		kueueAccounts = []string{"kueue-system/kueue-controller-manager"}
-	}
 	switch cluster := (*state.Store)(e.Store).Snapshot(); {
 	case req.User == "":
 		return user
-	case listed(e.Policy.KubeRay.OperatorAccounts) || cluster.IsController(state.KubeRayOperator, req.User):
+	case slices.Contains(cluster.Accounts(state.KubeRayOperator, e.Policy), req.User):
 		return operator
-	case listed(kueueAccounts) || cluster.IsController(state.KueueController, req.User):
+	case slices.Contains(cluster.Accounts(state.KueueController, e.Policy.For(req.Namespace)), req.User):
 		return kueueController
 	}
 	return user
@@ -55,7 +43,7 @@ func (e Engine) ByController(req Request) bool { return e.requester(req) != user
 
 // withAccountHint names the setting to change where a controller that raygate does not know may have been denied.
 func withAccountHint(findings []finding.Finding, o *object, account string) []finding.Finding {
-	name, isServiceAccount := strings.CutPrefix(account, serviceAccountPrefix)
+	name, isServiceAccount := strings.CutPrefix(account, state.ServiceAccountPrefix)
 	hint := ""
 	switch {
 	case !isServiceAccount || o.Workload == nil:

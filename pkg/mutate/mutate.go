@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"k8s.io/utils/ptr"
 
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/kueue"
@@ -71,7 +73,10 @@ func Apply(w *workload.Workload, p *policy.Policy, store *inventory.Store) []Cha
 		return nil
 	}
 	m := &mutator{Workload: w, policy: p, store: store}
-	if w.OwnsCluster() && !store.KueueAbsent() {
+	cluster := (*state.Store)(store).Snapshot()
+	wrapped, _ := cluster.Wrapped(w)
+	// raygate suspends only what Kueue will resume.
+	if m.managed = w.OwnsCluster() && !store.KueueAbsent() && !wrapped && cluster.Unmanaged(w, cluster.Platform(p)) == ""; m.managed {
 		m.queue()
 		m.suspend()
 	}
@@ -87,8 +92,10 @@ func Apply(w *workload.Workload, p *policy.Policy, store *inventory.Store) []Cha
 
 type mutator struct {
 	*workload.Workload
-	policy  *policy.Policy
-	store   *inventory.Store
+	policy *policy.Policy
+	store  *inventory.Store
+	// managed says that Kueue would queue the object if it had a queue label.
+	managed bool
 	changes []Change
 }
 
@@ -97,7 +104,7 @@ func (m *mutator) set(mutation string, field finding.Path, value any, format str
 }
 
 func (m *mutator) queued() bool {
-	return m.Passed.Labels[kueue.QueueLabel] != "" && !m.store.KueueAbsent()
+	return m.Passed.Labels[kueue.QueueLabel] != "" && m.managed
 }
 
 func (m *mutator) suspend() {
@@ -119,7 +126,7 @@ func (m *mutator) shutdown() {
 	// The RayCronJob controller cannot pass `false` on, so there an absent key may be a choice, and a written one is lost.
 	scheduled := m.Cron != nil || m.Controller() == workload.RayCronJob
 	switch {
-	case !m.policy.Defaults.Shutdown, !m.OwnsCluster(), job.DeletionStrategy != nil:
+	case !m.policy.Defaults.Shutdown, !m.OwnsCluster(), job.DeletionStrategy != nil, job.DeletionPolicy == string(rayv1.DeleteNone):
 	case job.ShutdownWritten && m.Cron == nil:
 	case scheduled && !m.queued():
 	case strings.EqualFold(m.Passed.Annotations[KeepClusterAnnotation], "true"):

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"raygate.io/raygate/internal/scheduler"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/kueue"
@@ -35,7 +36,8 @@ func DefaultQueue(namespace string, p *policy.Policy, store *inventory.Store) (s
 }
 
 func (m *mutator) queue() {
-	if _, labelled := m.Passed.Labels[kueue.QueueLabel]; labelled {
+	// Kueue itself takes an empty label for none.
+	if m.Passed.Labels[kueue.QueueLabel] != "" || scheduler.Other(m.Workload) {
 		return
 	}
 	queue, source := DefaultQueue(m.Meta.Namespace, m.policy, m.store)

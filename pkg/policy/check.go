@@ -11,9 +11,11 @@ import (
 
 	"github.com/ray-project/kuberay/ray-operator/pkg/features"
 	"go.yaml.in/yaml/v3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"raygate.io/raygate/internal/celrule"
 	"raygate.io/raygate/internal/kubename"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/kueue"
 	"raygate.io/raygate/pkg/rayversion"
@@ -43,6 +45,7 @@ func (r *reader) check(p *Policy) {
 			r.fail(finding.Path("ray.images").Key(ref), "%s is not a Ray version such as 2.46.0", finding.Quote(version))
 		}
 	}
+	r.checkRelease("kuberay.version", platform.KubeRay, p.KubeRay.Version)
 	for gate := range p.KubeRay.FeatureGates {
 		if !slices.Contains(featureGates, gate) {
 			r.fail(finding.Path("kuberay.featureGates").Key(gate), "unknown feature gate%s", didYouMean(gate, featureGates))
@@ -89,7 +92,28 @@ func (r *reader) checkScoped(at finding.Path, s *Scoped) {
 			r.fail(at.Child("defaults.submitterImage"), "%s is not an image reference", finding.Quote(image))
 		}
 	}
+	r.checkKueueSetUp(at.Child("kueue"), s.Kueue)
 	r.checkLimits(at.Child("limits"), s.Limits)
+}
+
+func (r *reader) checkRelease(at finding.Path, product platform.Product, version string) {
+	if _, err := product.Parse(version); err != nil && version != "" {
+		r.fail(at, "%v", err)
+	}
+}
+
+func (r *reader) checkKueueSetUp(at finding.Path, k Kueue) {
+	r.checkRelease(at.Child("version"), platform.Kueue, k.Version)
+	if _, err := metav1.LabelSelectorAsSelector(k.ManagedJobsNamespaceSelector); err != nil {
+		r.fail(at.Child("managedJobsNamespaceSelector"), "%v", err)
+	}
+	// A slip in a Ray kind's name would leave that kind unqueued.
+	rayKinds := []string{"ray.io/rayjob", "ray.io/raycluster", "ray.io/rayservice"}
+	for i, name := range k.Integrations {
+		if strings.HasPrefix(strings.ToLower(name), "ray") && !slices.Contains(rayKinds, name) {
+			r.fail(at.Child("integrations").Index(i), "must be one of %s", strings.Join(rayKinds, ", "))
+		}
+	}
 }
 
 func (r *reader) checkLimits(at finding.Path, l Limits) {

@@ -131,7 +131,7 @@ func keysOf(t reflect.Type) map[string]reflect.Type {
 	keys := map[string]reflect.Type{}
 	if t.Kind() == reflect.Struct {
 		for _, field := range reflect.VisibleFields(t) {
-			if key := field.Tag.Get("json"); key != "" {
+			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" {
 				keys[key] = field.Type
 			}
 		}

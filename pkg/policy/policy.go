@@ -10,6 +10,7 @@ import (
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"raygate.io/raygate/pkg/finding"
 )
@@ -87,6 +88,13 @@ type Kueue struct {
 	FallbackQueue string            `json:"fallbackQueue"`
 	// ControllerAccounts holds the accounts of Kueue's manager and of AppWrapper's controller. Nil means Kueue's usual one.
 	ControllerAccounts []string `json:"controllerAccounts"`
+
+	// The rest describes the installed Kueue, and goes before what raygate finds out. Nil and "" state nothing.
+	Version                      string                `json:"version"`
+	Integrations                 []string              `json:"integrations"`
+	ManagedJobsNamespaceSelector *metav1.LabelSelector `json:"managedJobsNamespaceSelector"`
+	ExcludeResourcePrefixes      []string              `json:"excludeResourcePrefixes"`
+	FeatureGates                 map[string]bool       `json:"featureGates"`
 }
 
 // Defaults switches the mutations.
@@ -110,6 +118,8 @@ type Limits struct {
 
 // KubeRay describes the operator.
 type KubeRay struct {
+	// Version is the release that the operator runs, or "".
+	Version      string          `json:"version"`
 	FeatureGates map[string]bool `json:"featureGates"`
 	// OperatorAccounts holds user names, such as system:serviceaccount:ray-system:kuberay-operator.
 	OperatorAccounts []string `json:"operatorAccounts"`

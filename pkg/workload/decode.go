@@ -38,7 +38,8 @@ type object[Spec any] struct {
 
 type jobSpec struct {
 	rayv1.RayJobSpec
-	Shutdown *bool `json:"shutdownAfterJobFinishes"`
+	Shutdown       *bool  `json:"shutdownAfterJobFinishes"`
+	DeletionPolicy string `json:"deletionPolicy"`
 }
 
 type cronSpec struct {
@@ -133,7 +134,7 @@ func (w *Workload) setService(spec *rayv1.RayServiceSpec) error {
 func (w *Workload) setJob(spec *jobSpec, path finding.Path) {
 	spec.SubmissionMode = cmp.Or(spec.SubmissionMode, rayv1.K8sJobMode)
 	spec.ShutdownAfterJobFinishes = spec.Shutdown != nil && *spec.Shutdown
-	w.Job = &Job{&spec.RayJobSpec, path, spec.Shutdown != nil, spec.ShutdownAfterJobFinishes}
+	w.Job = &Job{&spec.RayJobSpec, path, spec.Shutdown != nil, spec.ShutdownAfterJobFinishes, spec.DeletionPolicy}
 	if spec.RayClusterSpec != nil {
 		w.setCluster(spec.RayClusterSpec, path.Child("rayClusterSpec"))
 	}

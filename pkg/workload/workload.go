@@ -96,6 +96,8 @@ type Job struct {
 	// ShutsDown is shutdownAfterJobFinishes as the RayJob will have it. It differs from the spec only for a
 	// RayCronJob, whose jobs get their defaults when they are created.
 	ShutsDown bool
+	// DeletionPolicy is the field that KubeRay 1.3 and 1.4 have in the place of deletionStrategy.
+	DeletionPolicy string
 }
 
 // SelectedCluster returns the name in clusterSelector.

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"raygate.io/raygate/test/internal/cluster"
+	"raygate.io/raygate/test/internal/fixture"
 	"raygate.io/raygate/test/internal/process"
 	"raygate.io/raygate/test/internal/tools"
 )
@@ -232,4 +233,17 @@ func TestReadsTheQueues(t *testing.T) {
 			assert.Equal(c, got, audit(t, user.Kubeconfig, args...))
 		}, process.Patience, 100*time.Millisecond)
 	})
+}
+
+func TestAnotherReleaseShowsWhatWouldBreak(t *testing.T) {
+	ns := kube.Namespace(t)
+	job := rayObject(t, "RayJob", ns, "sidecar", valid)
+	fixture.Set("spec.submissionMode", "SidecarMode")(job)
+	create(t, job)
+	assert.Contains(t, audit(t, kube.Kubeconfig, "-n", ns).stdout, "Judged for KubeRay 1.8 (CRD rayjobs.ray.io)")
+	other := audit(t, kube.Kubeconfig, "-n", ns, "--kuberay=1.4", "--format=json")
+	assert.Equal(t, 1, other.status)
+	require.Len(t, other.report(t).Findings, 1)
+	assert.Equal(t, "job-mode-unknown", other.report(t).Findings[0].Rule)
+	require.NoError(t, kube.Client.Delete(t.Context(), job))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -66,7 +67,13 @@ func newWorld(t *testing.T, policy, background, standIns string) world {
 			w.refusal = err
 			continue
 		}
+		status := object.Object["status"]
 		require.NoError(t, kube.ApplyObjects(t.Context(), catalog.Namespace, object))
+		if status != nil {
+			patch, err := json.Marshal(map[string]any{"status": status})
+			require.NoError(t, err)
+			require.NoError(t, kube.Client.Status().Patch(t.Context(), object, client.RawPatch(types.MergePatchType, patch)))
+		}
 		t.Cleanup(func() {
 			if object.GetKind() == "Namespace" {
 				require.NoError(t, kube.Apply(context.Background(), "", bareNamespace))

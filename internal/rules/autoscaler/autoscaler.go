@@ -11,8 +11,8 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 	"raygate.io/raygate/pkg/workload"
 )
 
@@ -26,13 +26,13 @@ var autoscalerNoCPU = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, g := range obj.Groups() {
 			ray := g.Ray()
-			if ray == nil || facts.Has(g.Resources, "CPU") && !obj.Ray().Before(rayversion.Since(40)) || facts.Has(g.Params, "num-cpus") || facts.Has(ray.Resources.Limits, corev1.ResourceCPU) {
+			if ray == nil || facts.Has(g.Resources, "CPU") && !obj.Ray().Before(platform.RayAutoscalerReadsRequests) || facts.Has(g.Params, "num-cpus") || facts.Has(ray.Resources.Limits, corev1.ResourceCPU) {
 				continue
 			}
 			if !facts.Has(ray.Resources.Requests, corev1.ResourceCPU) {
 				report.At(g.RayPath("resources"), "the autoscaler cannot tell how many CPUs %s has, and crashes", check.GroupName(g)).
 					Fix("set a CPU limit, or num-cpus in rayStartParams").WarnIf(obj.CustomAutoscaler())
-			} else if obj.Ray().Before(rayversion.Since(40)) {
+			} else if obj.Ray().Before(platform.RayAutoscalerReadsRequests) {
 				report.At(g.RayPath("resources"), "%s has only a CPU request, which the autoscaler of Ray %s does not read, so it crashes", check.GroupName(g), obj.Ray()).
 					Fix("set a CPU limit, or num-cpus in rayStartParams").WarnIf(obj.CustomAutoscaler())
 			}
@@ -65,7 +65,7 @@ var autoscalerNoStartParams = check.Rule{
 	Summary:  "Before Ray 2.45 the autoscaler needs rayStartParams in every group, if only empty.",
 	Applies:  facts.Autoscaled,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if !obj.Ray().Before(rayversion.Since(45)) {
+		if !obj.Ray().Before(platform.RayStartParamsOptional) {
 			return
 		}
 		options := ptr.Deref(obj.Cluster.AutoscalerOptions, rayv1.AutoscalerOptions{})

@@ -7,6 +7,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 )
 
@@ -20,6 +21,7 @@ func v2ByEnv(obj *facts.Object) bool {
 var autoscalerV2Required = check.Rule{
 	ID:            "autoscaler-v2-required",
 	Severity:      finding.Error,
+	With:          platform.IdleTimeoutsChecked,
 	Summary:       "Per-group idle timeouts, priorities and idle termination need autoscaler v2 to be asked for.",
 	KubeRayErrors: []string{"autoscaler v2 is not enabled", "requires enableInTreeAutoscaling", "requires autoscaler v2"},
 	Applies:       facts.HasClusterSpec,
@@ -54,13 +56,14 @@ var autoscalerConflict = check.Rule{
 		switch env, i := head.Env(utils.RAY_ENABLE_AUTOSCALER_V2); {
 		case !obj.Cluster.Autoscaling() && v2ByEnv(obj):
 			report.At(head.RayPath("env").Index(i), "%s is on but autoscaling is off, so KubeRay refuses the spec", env.Name).
-				Fix("set enableInTreeAutoscaling: true, or remove the variable")
+				Fix("set enableInTreeAutoscaling: true, or remove the variable").With(platform.AutoscalerV2VariableChecked)
 		case obj.Cluster.Autoscaling() && env != nil && options.Version != nil:
 			report.At(head.RayPath("env").Index(i), "%s is set beside autoscalerOptions.version, so KubeRay refuses the spec", env.Name).Fix("remove the variable")
 		}
 		for i, env := range options.Env {
 			if env.Name == utils.KUBERAY_GEN_AUTOSCALER_START_CMD {
-				report.At(obj.Cluster.Path.Child("autoscalerOptions.env").Index(i), "KubeRay sets %s itself, and refuses a spec that does", env.Name).Fix("remove the variable")
+				report.At(obj.Cluster.Path.Child("autoscalerOptions.env").Index(i), "KubeRay sets %s itself, and refuses a spec that does", env.Name).
+					Fix("remove the variable").With(platform.AutoscalerCommandVariableChecked)
 			}
 		}
 		for _, g := range obj.Cluster.Workers() {
@@ -74,6 +77,7 @@ var autoscalerConflict = check.Rule{
 var autoscalerTimeoutNegative = check.Rule{
 	ID:            "autoscaler-timeout-negative",
 	Severity:      finding.Error,
+	With:          platform.IdleTimeoutsChecked,
 	Summary:       "An idle timeout is negative.",
 	KubeRayErrors: []string{"imeoutSeconds must be non-negative"},
 	Applies:       facts.HasClusterSpec,

@@ -10,6 +10,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/rayversion"
 )
@@ -110,13 +111,14 @@ var containerProbeNeedsWget = check.Rule{
 	Summary:  "Below rayVersion 2.53, or without one, KubeRay's probes need wget in the image.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if rayversion.Parse(obj.Cluster.RayVersion).AtLeast(rayversion.Since(53)) {
-			return
-		}
+		recent := rayversion.Parse(obj.Cluster.RayVersion).AtLeast(platform.RayUnifiedHealthCheck)
 		for _, g := range obj.Groups() {
 			if strings.Contains(obj.Image(g.Image()).Tag, "slim") && (g.Ray().LivenessProbe == nil || g.Ray().ReadinessProbe == nil) {
-				report.At(g.RayPath("image"), "KubeRay's probes need wget, which a slim image may lack, and then the pods never turn ready").
+				f := report.At(g.RayPath("image"), "KubeRay's probes need wget, which a slim image may lack, and then the pods never turn ready").
 					Fix("run Ray 2.53 or later and say so in rayVersion, install wget, or write your own probes")
+				if recent || !obj.Platform().Has(platform.HTTPProbes) {
+					f.Fix("install wget, or write your own probes").Without(platform.HTTPProbes)
+				}
 			}
 		}
 	},

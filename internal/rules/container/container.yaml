@@ -46,3 +46,10 @@
   - field: spec.workerGroupSpecs[0].template.spec.containers[0].image
     message: KubeRay's probes need wget, which a slim image may lack, and then the pods never turn ready
     fix: run Ray 2.53 or later and say so in rayVersion, install wget, or write your own probes
+- rule: container-probe-needs-wget
+  policy: {kuberay: {version: "1.5"}}
+  bad: {workerRay.image: "anyscale/ray:2.54.0-slim"}
+  finds:
+  - field: spec.workerGroupSpecs[0].template.spec.containers[0].image
+    message: KubeRay's probes need wget, which a slim image may lack, and then the pods never turn ready (KubeRay 1.5; this holds before 1.6)
+    fix: install wget, or write your own probes

@@ -5,8 +5,8 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 var imageInvalid = check.Rule{
@@ -31,7 +31,7 @@ var imageUnpublished = check.Rule{
 		for _, g := range obj.Groups() {
 			image := obj.Image(g.Image())
 			version, _, _ := strings.Cut(image.Tag, "-")
-			if image.Name == "docker.io/rayproject/ray-ml" && !image.Pinned && image.Ray.AtLeast(rayversion.Since(31)) && version == image.Ray.String() {
+			if image.Name == "docker.io/rayproject/ray-ml" && !image.Pinned && image.Ray.AtLeast(platform.RayMLImagesRetired) && version == image.Ray.String() {
 				report.At(g.RayPath("image"), "%s was never published, since ray-ml was retired after 2.30, so the pull fails", check.Quote(g.Image())).
 					Fix("build on rayproject/ray, or use a tag such as 2.46.0.deprecated")
 			}

@@ -9,6 +9,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/pkg/finding"
 )
@@ -62,7 +63,7 @@ var entrypointSyntax = check.Rule{
 		}
 		if obj.EntrypointArguments().Fault == "" && obj.Job.ThroughShell() {
 			report.At(entrypointPath(obj), "the entrypoint's ending breaks the submitter's script, which goes on after it on the same line").
-				Fix("end it without ';', '&', a comment or a here-document")
+				Fix("end it without ';', '&', a comment or a here-document").With(platform.SubmitterShell)
 			return
 		}
 		report.At(entrypointPath(obj), "bash cannot parse the entrypoint: %s", check.OneLine(fault)).Fix("close every quote, and quote ( and )")
@@ -72,6 +73,7 @@ var entrypointSyntax = check.Rule{
 var entrypointShellOperator = check.Rule{
 	ID:       "entrypoint-shell-operator",
 	Severity: finding.Warning,
+	With:     platform.SubmitterShell,
 	Summary:  "&&, ;, pipes, redirections and line breaks act in the submitter pod.",
 	Applies:  facts.SubmittedByShell,
 	Check: func(obj *facts.Object, report *check.Reporter) {
@@ -99,6 +101,7 @@ var entrypointShellOperator = check.Rule{
 var entrypointExpansion = check.Rule{
 	ID:       "entrypoint-expansion",
 	Severity: finding.Warning,
+	With:     platform.SubmitterShell,
 	Summary:  "Variables and commands are expanded in the submitter pod.",
 	Applies:  facts.SubmittedByShell,
 	Check: func(obj *facts.Object, report *check.Reporter) {

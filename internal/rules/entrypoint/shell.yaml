@@ -30,7 +30,7 @@
   good: {job.entrypoint: python train.py}
   finds:
   - field: spec.entrypoint
-    message: the entrypoint's ending breaks the submitter's script, which goes on after it on the same line
+    message: the entrypoint's ending breaks the submitter's script, which goes on after it on the same line (KubeRay 1.8; this holds from 1.3 on)
     fix: end it without ';', '&', a comment or a here-document
 - rule: entrypoint-syntax
   kind: RayJob
@@ -38,7 +38,7 @@
   good: {job.submissionMode: SidecarMode}
   finds:
   - field: spec.entrypoint
-    message: the entrypoint's ending breaks the submitter's script, which goes on after it on the same line
+    message: the entrypoint's ending breaks the submitter's script, which goes on after it on the same line (KubeRay 1.8; this holds from 1.3 on)
     fix: end it without ';', '&', a comment or a here-document
 - rule: entrypoint-syntax
   kind: RayJob
@@ -56,7 +56,7 @@
   good: {job.entrypoint: bash -c "python prepare.py && python train.py"}
   finds:
   - field: spec.entrypoint
-    message: '"&&" ends the submitted command, so what follows acts in the submitter pod, not on the cluster'
+    message: '"&&" ends the submitted command, so what follows acts in the submitter pod, not on the cluster (KubeRay 1.8; this holds from 1.3 on)'
     fix: wrap the entrypoint in bash -c "…"
 - rule: entrypoint-shell-operator
   kind: RayJob
@@ -64,7 +64,7 @@
   good: {job.entrypoint: "python train.py \\\n  --epochs 3\n"}
   finds:
   - field: spec.entrypoint
-    message: a line break ends the submitted command, so what follows acts in the submitter pod, not on the cluster
+    message: a line break ends the submitted command, so what follows acts in the submitter pod, not on the cluster (KubeRay 1.8; this holds from 1.3 on)
     fix: wrap the entrypoint in bash -c "…"
 - rule: entrypoint-shell-operator
   kind: RayJob
@@ -72,7 +72,7 @@
   good: {job.entrypoint: python prepare.py '&&' python train.py}
   finds:
   - field: spec.entrypoint
-    message: '">" ends the submitted command, so what follows acts in the submitter pod, not on the cluster'
+    message: '">" ends the submitted command, so what follows acts in the submitter pod, not on the cluster (KubeRay 1.8; this holds from 1.3 on)'
     fix: wrap the entrypoint in bash -c "…"
 
 - rule: entrypoint-expansion
@@ -81,7 +81,7 @@
   good: {job.entrypoint: python train.py --data '$DATA'}
   finds:
   - field: spec.entrypoint
-    message: the submitter's shell expands "$DATA", without the cluster's environment
+    message: the submitter's shell expands "$DATA", without the cluster's environment (KubeRay 1.8; this holds from 1.3 on)
     fix: put it in single quotes, or use HTTPMode
 - rule: entrypoint-expansion
   kind: RayJob
@@ -89,7 +89,7 @@
   good: {job.submitterPodTemplate.spec.containers: [{name: submit, env: [{name: DATA, value: /data}]}]}
   finds:
   - field: spec.entrypoint
-    message: the submitter's shell expands "$DATA", without the cluster's environment
+    message: the submitter's shell expands "$DATA", without the cluster's environment (KubeRay 1.8; this holds from 1.3 on)
     fix: put it in single quotes, or use HTTPMode
 
 - rule: entrypoint-requoting

@@ -6,12 +6,14 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 )
 
 var gcsftRedisWithoutOptions = check.Rule{
 	ID:            "gcsft-redis-without-options",
 	Severity:      finding.Error,
+	With:          platform.RedisSettingsChecked,
 	Summary:       "RAY_REDIS_ADDRESS is set, and fault tolerance is not.",
 	KubeRayErrors: []string{"implicitly enables GCS fault tolerance"},
 	Applies:       facts.HasClusterSpec,
@@ -28,6 +30,7 @@ var gcsftRedisWithoutOptions = check.Rule{
 var gcsftConflict = check.Rule{
 	ID:            "gcsft-conflict",
 	Severity:      finding.Error,
+	With:          platform.RedisSettingsChecked,
 	Summary:       "An older way to configure fault tolerance is mixed with gcsFaultToleranceOptions.",
 	KubeRayErrors: []string{"GcsFaultToleranceOptions are both set", "GcsFaultToleranceOptions is enabled", "cannot set redis username"},
 	Applies:       facts.HasClusterSpec,

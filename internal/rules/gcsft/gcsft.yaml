@@ -3,7 +3,7 @@
   good: {cluster.gcsFaultToleranceOptions.redisAddress: "redis:6379"}
   finds:
   - field: spec.headGroupSpec.template.spec.containers[0].env[0]
-    message: RAY_REDIS_ADDRESS is set without gcsFaultToleranceOptions, so KubeRay refuses the spec
+    message: RAY_REDIS_ADDRESS is set without gcsFaultToleranceOptions, so KubeRay refuses the spec (KubeRay 1.8; this holds from 1.3 on)
     fix: move the address to gcsFaultToleranceOptions.redisAddress
 
 - rule: gcsft-conflict
@@ -12,8 +12,14 @@
   good: {cluster.gcsFaultToleranceOptions.redisPassword.valueFrom.secretKeyRef: {name: redis, key: password}}
   finds:
   - field: spec.headGroupSpec.rayStartParams.redis-password
-    message: redis-password belongs in gcsFaultToleranceOptions, so KubeRay refuses the spec
+    message: redis-password belongs in gcsFaultToleranceOptions, so KubeRay refuses the spec (KubeRay 1.8; this holds from 1.3 on)
     fix: remove it, and use gcsFaultToleranceOptions.redisPassword
+- rule: gcsft-conflict
+  bad: {head.rayStartParams.redis-username: ray}
+  finds:
+  - field: spec.headGroupSpec.rayStartParams.redis-username
+    message: redis-username belongs in gcsFaultToleranceOptions, so KubeRay refuses the spec (KubeRay 1.8; this holds from 1.3 on)
+    fix: remove it, and use gcsFaultToleranceOptions.redisUsername
 
 - rule: gcsft-no-redis
   both: {metadata.annotations: {ray.io/ft-enabled: "true"}}

@@ -7,6 +7,7 @@ import (
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/internal/ordered"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
@@ -100,6 +101,7 @@ var groupResourcesInvalid = check.Rule{
 var groupLabelsInvalid = check.Rule{
 	ID:            "group-labels-invalid",
 	Severity:      finding.Error,
+	With:          platform.GroupLabels,
 	Summary:       "Ray node labels belong in the group's labels field, and must be Kubernetes labels.",
 	KubeRayErrors: []string{"rayStartParams['labels']", "invalid label "},
 	Applies:       facts.HasClusterSpec,

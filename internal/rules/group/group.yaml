@@ -58,11 +58,11 @@
   good: {worker.labels.zone: a}
   finds:
   - field: spec.workerGroupSpecs[0].rayStartParams.labels
-    message: KubeRay refuses labels in rayStartParams
+    message: KubeRay refuses labels in rayStartParams (KubeRay 1.8; this holds from 1.5 on)
     fix: move them into the group's labels field
 - rule: group-labels-invalid
   bad: {head.labels.zone: zone a}
   finds:
   - field: spec.headGroupSpec.labels.zone
-    message: '"zone": "zone a" is not a Kubernetes label, so KubeRay refuses the spec'
+    message: '"zone": "zone a" is not a Kubernetes label, so KubeRay refuses the spec (KubeRay 1.8; this holds from 1.5 on)'
     fix: use at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end

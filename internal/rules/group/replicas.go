@@ -8,6 +8,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -22,13 +23,20 @@ var replicasBounds = check.Rule{
 		for _, g := range obj.Cluster.Workers() {
 			least, most := *g.Worker.MinReplicas, *g.Worker.MaxReplicas
 			if least < 0 {
-				report.At(g.Path.Child("minReplicas"), "minReplicas is %d, so KubeRay refuses the spec", least).Fix("use 0 or more")
+				report.At(g.Path.Child("minReplicas"), "minReplicas is %d, so KubeRay refuses the spec", least).Fix("use 0 or more").With(platform.ReplicaBoundsChecked)
 			}
 			if most < 0 {
-				report.At(g.Path.Child("maxReplicas"), "maxReplicas is %d, so KubeRay refuses the spec", most).Fix("use 0 or more")
+				report.At(g.Path.Child("maxReplicas"), "maxReplicas is %d, so KubeRay refuses the spec", most).Fix("use 0 or more").With(platform.ReplicaBoundsChecked)
 			} else if least > most {
 				report.At(g.Path.Child("minReplicas"), "minReplicas %d is above maxReplicas %d, so KubeRay creates no pods", least, most).
-					Fix("lower minReplicas or raise maxReplicas")
+					Fix("lower minReplicas or raise maxReplicas").With(platform.ReplicaBoundsChecked)
+			}
+			// An operator that does not check the bounds tries to delete pods that do not exist, unless the autoscaler does the deleting.
+			if wanted := min(max(*g.Worker.Replicas, least), most); wanted < 0 && obj.OwnsCluster() && !obj.Cluster.Autoscaling() && !ptr.Deref(g.Worker.Suspend, false) {
+				report.At(g.Path, "replicas and its bounds ask for %d pods, on which the operator panics", wanted).Fix("use 0 or more").Without(platform.ReplicaBoundsChecked)
+			} else if least > most {
+				report.At(g.Path.Child("minReplicas"), "minReplicas %d is above maxReplicas %d, so KubeRay starts only the latter", least, most).
+					Fix("lower minReplicas or raise maxReplicas").WarnIf(true).Without(platform.ReplicaBoundsChecked)
 			}
 		}
 	},

@@ -4,17 +4,32 @@
   good: {worker.minReplicas: 1}
   finds:
   - field: spec.workerGroupSpecs[0].minReplicas
-    message: minReplicas 5 is above maxReplicas 4, so KubeRay creates no pods
+    message: minReplicas 5 is above maxReplicas 4, so KubeRay creates no pods (KubeRay 1.8; this holds from 1.6 on)
     fix: lower minReplicas or raise maxReplicas
 - rule: replicas-bounds
   bad: {worker.minReplicas: -1, worker.maxReplicas: -1}
   finds:
   - field: spec.workerGroupSpecs[0].minReplicas
-    message: minReplicas is -1, so KubeRay refuses the spec
+    message: minReplicas is -1, so KubeRay refuses the spec (KubeRay 1.8; this holds from 1.6 on)
     fix: use 0 or more
   - field: spec.workerGroupSpecs[0].maxReplicas
-    message: maxReplicas is -1, so KubeRay refuses the spec
+    message: maxReplicas is -1, so KubeRay refuses the spec (KubeRay 1.8; this holds from 1.6 on)
     fix: use 0 or more
+- rule: replicas-bounds
+  policy: {kuberay: {version: "1.5"}}
+  bad: {worker.minReplicas: -1, worker.replicas: -1}
+  finds:
+  - field: spec.workerGroupSpecs[0]
+    message: replicas and its bounds ask for -1 pods, on which the operator panics (KubeRay 1.5; this holds before 1.6)
+    fix: use 0 or more
+- rule: replicas-bounds
+  policy: {kuberay: {version: "1.5"}}
+  bad: {worker.minReplicas: 5}
+  finds:
+  - severity: warning
+    field: spec.workerGroupSpecs[0].minReplicas
+    message: minReplicas 5 is above maxReplicas 4, so KubeRay starts only the latter (KubeRay 1.5; this holds before 1.6)
+    fix: lower minReplicas or raise maxReplicas
 
 - rule: replicas-clamped
   both: {worker.maxReplicas: 4}

@@ -10,10 +10,10 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/ordered"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/ippr"
-	"raygate.io/raygate/pkg/rayversion"
 	"raygate.io/raygate/pkg/workload"
 )
 
@@ -37,7 +37,7 @@ var ipprJSON = check.Rule{
 	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if err := obj.Resizing().Fault; err != nil {
-			report.At(resizePath(obj), "the annotation is not JSON (%s), so the autoscaler stops scaling", check.OneLine(err.Error())).
+			report.At(resizePath(obj), "the annotation is not JSON (%s), so %s", check.OneLine(err.Error()), consequence(obj)).
 				Fix(`write {"groups": {"NAME": {"max-cpu": 4, "max-memory": "8Gi", "resize-timeout": 60}}}`)
 		}
 	},
@@ -50,7 +50,7 @@ var ipprSchema = check.Rule{
 	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, violation := range obj.Resizing().Violations {
-			report.At(resizePath(obj), "%s, so the autoscaler stops scaling", check.OneLine(violation)).
+			report.At(resizePath(obj), "%s, so %s", check.OneLine(violation), consequence(obj)).
 				Fix("give each group max-cpu (string or number), max-memory (string or integer) and resize-timeout (integer)")
 		}
 	},
@@ -64,7 +64,7 @@ var ipprQuantity = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, entry := range obj.Resizing().Groups {
 			for key, text := range ordered.Entries(entry.BadQuantities) {
-				report.At(resizePath(obj), "%s of group %s is %s, which is not a quantity, so the autoscaler stops scaling", key, check.Quote(entry.Name), check.Quote(text)).
+				report.At(resizePath(obj), "%s of group %s is %s, which is not a quantity, so %s", key, check.Quote(entry.Name), check.Quote(text), consequence(obj)).
 					Fix(`write a quantity such as "1500m" or "8Gi"`).WarnIf(!facts.Has(obj.Resizing().ClusterGroups, entry.Name))
 			}
 		}
@@ -76,10 +76,10 @@ var ipprStartParams = check.Rule{
 	Severity: finding.Error,
 	Summary:  "A resized group must not set num-cpus or memory in rayStartParams.",
 	Applies:  facts.Resized,
-	Check: eachResized(func(_ *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
+	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		for _, key := range []string{"num-cpus", "memory"} {
 			if facts.Has(g.Params, key) {
-				report.At(g.ParamPath(key), "%s fixes what in-place resizing changes, so the autoscaler stops scaling", key).Fix("remove it, or take the group out of %s", ippr.Annotation)
+				report.At(g.ParamPath(key), "%s fixes what in-place resizing changes, so %s", key, consequence(obj)).Fix("remove it, or take the group out of %s", ippr.Annotation)
 			}
 		}
 	}),
@@ -92,10 +92,10 @@ var ipprNoRequest = check.Rule{
 	Severity: finding.Error,
 	Summary:  "A resized group needs CPU and memory requests.",
 	Applies:  facts.Resized,
-	Check: eachResized(func(_ *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
+	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		for _, name := range resizable {
 			if !facts.Has(g.Ray().Resources.Requests, name) {
-				report.At(g.RayPath("resources.requests").Child(string(name)), "a resized group needs a %s request, so the autoscaler stops scaling", name).
+				report.At(g.RayPath("resources.requests").Child(string(name)), "a resized group needs a %s request, so %s", name, consequence(obj)).
 					Fix("set the request; a limit alone does not count")
 			}
 		}
@@ -107,10 +107,10 @@ var ipprResizePolicy = check.Rule{
 	Severity: finding.Error,
 	Summary:  "A resized group's CPU and memory resizePolicy must be NotRequired.",
 	Applies:  facts.Resized,
-	Check: eachResized(func(_ *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
+	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		for i, policy := range g.Ray().ResizePolicy {
 			if slices.Contains(resizable, policy.ResourceName) && policy.RestartPolicy != "" && policy.RestartPolicy != corev1.NotRequired {
-				report.At(g.RayPath("resizePolicy").Index(i).Child("restartPolicy"), "resizing %s would restart Ray, so the autoscaler stops scaling", policy.ResourceName).
+				report.At(g.RayPath("resizePolicy").Index(i).Child("restartPolicy"), "resizing %s would restart Ray, so %s", policy.ResourceName, consequence(obj)).
 					Fix("use NotRequired")
 			}
 		}
@@ -188,11 +188,7 @@ var ipprAutoscalerOff = check.Rule{
 	Summary:  "Resizing needs autoscaler v2.",
 	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		spec := obj.Cluster.RayClusterSpec
-		env, _ := obj.Cluster.Head().Env(utils.RAY_ENABLE_AUTOSCALER_V2)
-		v1 := utils.IsAutoscalingV1Enabled(spec) || env != nil && slices.Contains([]string{"0", "false", "False"}, env.Value) ||
-			env == nil && !utils.IsAutoscalingV2Enabled(spec) && obj.Ray().Before(rayversion.Since(48))
-		if !obj.Cluster.Autoscaling() || v1 {
+		if !underAutoscalerV2(obj) {
 			report.At(obj.Cluster.Path.Child("enableInTreeAutoscaling"), "only autoscaler v2 resizes pods, and it is off, so %s does nothing", ippr.Annotation).
 				Fix("set enableInTreeAutoscaling: true and autoscalerOptions.version: v2")
 		}
@@ -205,7 +201,7 @@ var ipprRayVersion = check.Rule{
 	Summary:  "Resizing needs Ray 2.56.",
 	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if obj.Ray().Before(rayversion.Since(56)) {
+		if obj.Ray().Before(platform.RayInPlaceResize) {
 			report.At(resizePath(obj), "in-place resizing needs Ray 2.56 or later, so it does nothing on %s", obj.Ray()).Fix("use a newer Ray")
 		}
 	},
@@ -223,4 +219,20 @@ var ipprUnderQueue = check.Rule{
 				Fix("request the full size instead, or leave room for it in the queue").DenyIf(obj.QueueRequired())
 		}
 	},
+}
+
+func underAutoscalerV2(obj *facts.Object) bool {
+	spec := obj.Cluster.RayClusterSpec
+	env, _ := obj.Cluster.Head().Env(utils.RAY_ENABLE_AUTOSCALER_V2)
+	v1 := utils.IsAutoscalingV1Enabled(spec) || env != nil && slices.Contains([]string{"0", "false", "False"}, env.Value) ||
+		env == nil && !utils.IsAutoscalingV2Enabled(spec) && obj.Ray().Before(platform.RayAutoscalerV2ByDefault)
+	return obj.Cluster.Autoscaling() && !v1
+}
+
+// consequence says what a fault in the resize settings does. Where nothing reads the annotation, it does nothing yet.
+func consequence(obj *facts.Object) string {
+	if !underAutoscalerV2(obj) || obj.Ray().Before(platform.RayInPlaceResize) {
+		return "resizing could not work even with the Ray and the autoscaler that it needs"
+	}
+	return "the autoscaler stops scaling"
 }

@@ -25,6 +25,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	jobModeConflict,
 	jobDeletionStrategy,
 	jobMetadataVersion,
+	jobMetadataSelector,
 	jobMetadataExpansion,
 	jobIDReused,
 	jobIDInvalid,

@@ -11,6 +11,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/mutate"
 )
@@ -67,6 +68,7 @@ var jobClusterSuspended = check.Rule{
 var jobTTLWithoutShutdown = check.Rule{
 	ID:            "job-ttl-without-shutdown",
 	Severity:      finding.Error,
+	With:          platform.TTLChecked,
 	Summary:       "ttlSecondsAfterFinished needs shutdownAfterJobFinishes.",
 	KubeRayErrors: []string{"cannot have TTLSecondsAfterFinished"},
 	Applies:       facts.IsJob,
@@ -90,7 +92,7 @@ var jobNumberOutOfRange = check.Rule{
 				report.At(obj.Job.Path.Child(field), "%s is %d, so KubeRay refuses the job", field, *number).Fix("use %d or more", least)
 			}
 		}
-		atLeast(0, "ttlSecondsAfterFinished", &obj.Job.TTLSecondsAfterFinished)
+		report.With(platform.TTLChecked, func() { atLeast(0, "ttlSecondsAfterFinished", &obj.Job.TTLSecondsAfterFinished) })
 		atLeast(0, "backoffLimit", obj.Job.BackoffLimit)
 		atLeast(1, "activeDeadlineSeconds", obj.Job.ActiveDeadlineSeconds)
 		atLeast(1, "preRunningDeadlineSeconds", obj.Job.PreRunningDeadlineSeconds)
@@ -104,6 +106,9 @@ var jobDeletionStrategy = check.Rule{
 	KubeRayErrors: []string{"eletionStrategy", "deletionRules", "DeleteNone", " TTL ("},
 	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.Job.DeletionPolicy == string(rayv1.DeleteNone) && obj.Job.ShutdownAfterJobFinishes {
+			report.At(obj.Job.Path.Child("deletionPolicy"), "KubeRay refuses DeleteNone beside shutdownAfterJobFinishes").Fix("remove one of them")
+		}
 		if obj.Job.DeletionStrategy == nil {
 			return
 		}
@@ -138,7 +143,8 @@ var lifecycleClusterLeftRunning = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		keeps := strings.EqualFold(obj.Passed.Annotations[mutate.KeepClusterAnnotation], "true")
 		// With a queue, suspend or a TTL, keeping the cluster is an error, and has been reported.
-		if !obj.OwnsCluster() || obj.Job.ShutsDown || obj.Job.DeletionStrategy != nil || keeps || facts.Queued(obj) || obj.Job.Suspend || obj.Job.TTLSecondsAfterFinished > 0 {
+		ttl := obj.Job.TTLSecondsAfterFinished > 0 && obj.Platform().Has(platform.TTLChecked)
+		if !obj.OwnsCluster() || obj.Job.ShutsDown || obj.Job.DeletionStrategy != nil || obj.Job.DeletionPolicy != "" || keeps || facts.Queued(obj) || obj.Job.Suspend || ttl {
 			return
 		}
 		report.At(obj.Job.Path.Child("shutdownAfterJobFinishes"), "the cluster keeps running, and holding its nodes, after the job ends").

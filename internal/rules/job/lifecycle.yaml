@@ -24,7 +24,7 @@
   good: {job.shutdownAfterJobFinishes: true}
   finds:
   - field: spec.ttlSecondsAfterFinished
-    message: the job has a TTL but keeps its cluster, so KubeRay refuses it
+    message: the job has a TTL but keeps its cluster, so KubeRay refuses it (KubeRay 1.8; this holds from 1.4 on)
     fix: 'set shutdownAfterJobFinishes: true, or remove the TTL'
 - rule: job-ttl-without-shutdown
   kind: RayCronJob
@@ -32,7 +32,7 @@
   bad: {job.shutdownAfterJobFinishes: null}
   finds:
   - field: spec.jobTemplate.spec.ttlSecondsAfterFinished
-    message: the job has a TTL but keeps its cluster, so KubeRay refuses it
+    message: the job has a TTL but keeps its cluster, so KubeRay refuses it (KubeRay 1.8; this holds from 1.4 on)
     fix: 'set shutdownAfterJobFinishes: true, or remove the TTL'
 
 - rule: job-number-out-of-range
@@ -43,6 +43,13 @@
   - field: spec.activeDeadlineSeconds
     message: activeDeadlineSeconds is 0, so KubeRay refuses the job
     fix: use 1 or more
+- rule: job-number-out-of-range
+  kind: RayJob
+  bad: {job.ttlSecondsAfterFinished: -1}
+  finds:
+  - field: spec.ttlSecondsAfterFinished
+    message: ttlSecondsAfterFinished is -1, so KubeRay refuses the job (KubeRay 1.8; this holds from 1.4 on)
+    fix: use 0 or more
 
 - rule: job-deletion-strategy
   kind: RayJob
@@ -61,6 +68,15 @@
   - field: spec.deletionStrategy.deletionRules[1]
     message: 'KubeRay refuses this: duplicate rule for DeletionPolicyType ''DeleteCluster'' and JobStatus ''SUCCEEDED'''
     fix: change it as the message says; the operator would only say so after admission
+- rule: job-deletion-strategy
+  kind: RayJob
+  policy: {kuberay: {version: "1.4", featureGates: {RayJobDeletionPolicy: true}}}
+  both: {job.deletionPolicy: DeleteNone}
+  good: {job.shutdownAfterJobFinishes: null}
+  finds:
+  - field: spec.deletionPolicy
+    message: KubeRay refuses DeleteNone beside shutdownAfterJobFinishes
+    fix: remove one of them
 
 - rule: lifecycle-cluster-left-running
   kind: RayJob

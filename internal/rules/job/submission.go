@@ -11,6 +11,7 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/ordered"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/rayversion"
@@ -19,6 +20,7 @@ import (
 var jobMetadataExpansion = check.Rule{
 	ID:       "job-metadata-expansion",
 	Severity: finding.Warning,
+	With:     platform.SubmitterShell,
 	Summary:  "The submitter's shell expands $ and backticks in metadata.",
 	Applies:  facts.SubmittedByShell,
 	Check: func(obj *facts.Object, report *check.Reporter) {
@@ -39,9 +41,20 @@ var jobModeUnknown = check.Rule{
 	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		modes := []string{string(rayv1.K8sJobMode), string(rayv1.HTTPMode), string(rayv1.InteractiveMode), string(rayv1.SidecarMode)}
-		if mode := string(obj.Job.SubmissionMode); !slices.Contains(modes, mode) {
-			report.At(obj.Job.Path.Child("submissionMode"), "%s is not a submission mode, so the job is never submitted", check.Quote(mode)).
-				Fix("%s", report.DidYouMean(mode, slices.Values(modes), "use "+strings.Join(modes, ", ")))
+		mode := string(obj.Job.SubmissionMode)
+		unknown := func() *check.Finding {
+			return report.At(obj.Job.Path.Child("submissionMode"), "%s is not a submission mode, so the job is never submitted", check.Quote(mode))
+		}
+		switch {
+		case obj.Job.SubmissionMode == rayv1.InteractiveMode:
+			unknown().Fix("use K8sJobMode or HTTPMode, or upgrade KubeRay").Without(platform.InteractiveMode)
+		case obj.Job.SubmissionMode == rayv1.SidecarMode:
+			unknown().Fix("use K8sJobMode, or upgrade KubeRay").Without(platform.SidecarMode)
+		case mode == "UserMode":
+			unknown().Fix("use InteractiveMode").With(platform.InteractiveMode)
+			unknown().Fix("use K8sJobMode or HTTPMode").Without(platform.UserMode)
+		case !slices.Contains(modes, mode):
+			unknown().Fix("%s", report.DidYouMean(mode, slices.Values(modes), "use "+strings.Join(modes, ", ")))
 		}
 	},
 }
@@ -59,8 +72,12 @@ var jobModeConflict = check.Rule{
 			}
 		}
 		retries, sidecar := ptr.Deref(obj.Job.BackoffLimit, 0) > 0, obj.Job.SubmissionMode == rayv1.SidecarMode
-		conflict(retries && obj.SelectsCluster(), "backoffLimit", "clusterSelector")
-		conflict(retries && !obj.SelectsCluster() && obj.Job.SubmissionMode == rayv1.InteractiveMode, "backoffLimit", "InteractiveMode")
+		report.With(platform.SelectorRetriesChecked, func() { conflict(retries && obj.SelectsCluster(), "backoffLimit", "clusterSelector") })
+		report.With(platform.InteractiveRetriesChecked, func() {
+			// Where both conflict, one finding is enough.
+			alone := !obj.SelectsCluster() || !obj.Platform().Has(platform.SelectorRetriesChecked)
+			conflict(retries && alone && obj.Job.SubmissionMode == rayv1.InteractiveMode, "backoffLimit", "InteractiveMode")
+		})
 		conflict(sidecar && obj.SelectsCluster(), "clusterSelector", "SidecarMode")
 		conflict(sidecar && obj.Job.SubmitterPodTemplate != nil, "submitterPodTemplate", "SidecarMode")
 		conflict(sidecar && obj.Job.SubmitterConfig != nil, "submitterConfig", "SidecarMode")
@@ -79,12 +96,38 @@ var jobMetadataVersion = check.Rule{
 	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		mode := obj.Job.SubmissionMode
-		if len(obj.Job.Metadata) == 0 || obj.Cluster == nil || obj.Cluster.RayVersion == "" || mode != rayv1.K8sJobMode && mode != rayv1.SidecarMode {
+		if len(obj.Job.Metadata) == 0 || obj.Cluster == nil || mode != rayv1.K8sJobMode && mode != rayv1.SidecarMode ||
+			!obj.Job.ThroughShell() && !obj.Platform().Has(platform.CommandAlwaysBuilt) {
 			return
 		}
-		if !rayversion.ParseSemantic(obj.Cluster.RayVersion).AtLeast(rayversion.Since(6)) {
-			report.At(obj.Job.Path.Child("metadata"), "metadata needs a rayVersion of 2.6.0 or later, not %s, so KubeRay never builds the submitter", check.Quote(obj.Cluster.RayVersion)).
+		field := obj.Job.Path.Child("metadata")
+		if obj.Cluster.RayVersion == "" {
+			report.At(field, "metadata needs a rayVersion, so KubeRay never builds the submitter").Fix("set rayVersion, or remove metadata").Without(platform.MetadataAlwaysPassed)
+		} else if !rayversion.ParseSemantic(obj.Cluster.RayVersion).AtLeast(platform.RayJobMetadata) {
+			f := report.At(field, "metadata needs a rayVersion of 2.6.0 or later, not %s, so KubeRay never builds the submitter", check.Quote(obj.Cluster.RayVersion)).
 				Fix("write rayVersion as a plain version, or remove metadata")
+			if !obj.Job.ThroughShell() {
+				f.With(platform.CommandAlwaysBuilt)
+			}
+		}
+	},
+}
+
+// To pass metadata on, older operators read rayVersion from the cluster spec, which such a job does not have.
+var jobMetadataSelector = check.Rule{
+	ID:       "job-metadata-selector",
+	Severity: finding.Error,
+	Summary:  "An older KubeRay fails on, or drops, the metadata of a job that has clusterSelector and no cluster spec.",
+	Applies:  facts.SubmittedByShell,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if len(obj.Job.Metadata) == 0 || obj.Cluster != nil || !obj.SelectsCluster() {
+			return
+		}
+		const fix = "remove metadata, or use HTTPMode"
+		if field := obj.Job.Path.Child("metadata"); obj.Platform().Has(platform.MetadataWithSelector) {
+			report.At(field, "KubeRay drops the metadata of a job with clusterSelector").Fix(fix).WarnIf(true).Without(platform.MetadataAlwaysPassed)
+		} else {
+			report.At(field, "metadata beside clusterSelector crashes the operator, so the job is never submitted").Fix(fix).Without(platform.MetadataWithSelector)
 		}
 	},
 }
@@ -106,6 +149,7 @@ var jobIDReused = check.Rule{
 var jobIDInvalid = check.Rule{
 	ID:       "job-id-invalid",
 	Severity: finding.Error,
+	With:     platform.SubmitterShell,
 	Summary:  "jobId goes into the submitter's shell unquoted.",
 	Applies:  facts.SubmittedByShell,
 	Check: func(obj *facts.Object, report *check.Reporter) {
@@ -127,7 +171,7 @@ var jobLogTailLost = check.Rule{
 	Summary:  "Before Ray 2.46, `ray job submit` can lose the end of a job's log.",
 	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if obj.Job.SubmissionMode == rayv1.K8sJobMode && obj.Ray().Before(rayversion.Since(46)) {
+		if obj.Job.SubmissionMode == rayv1.K8sJobMode && obj.Ray().Before(platform.RayFullJobLog) {
 			report.At(obj.Job.Path.Child("submissionMode"), "on Ray %s the submitter can lose the last lines of the job's log", obj.Ray()).Fix("use Ray 2.46 or later")
 		}
 	},

@@ -6,6 +6,30 @@
   - field: spec.submissionMode
     message: '"HttpMode" is not a submission mode, so the job is never submitted'
     fix: did you mean "HTTPMode"?
+- rule: job-mode-unknown
+  kind: RayJob
+  policy: {kuberay: {version: "1.4"}}
+  bad: {job.submissionMode: SidecarMode}
+  finds:
+  - field: spec.submissionMode
+    message: '"SidecarMode" is not a submission mode, so the job is never submitted (KubeRay 1.4; this holds before 1.5)'
+    fix: use K8sJobMode, or upgrade KubeRay
+- rule: job-mode-unknown
+  kind: RayJob
+  policy: {kuberay: {version: "1.2"}}
+  bad: {job.submissionMode: InteractiveMode}
+  good: {job.submissionMode: UserMode}
+  finds:
+  - field: spec.submissionMode
+    message: '"InteractiveMode" is not a submission mode, so the job is never submitted (KubeRay 1.2; this holds before 1.3)'
+    fix: use K8sJobMode or HTTPMode, or upgrade KubeRay
+- rule: job-mode-unknown
+  kind: RayJob
+  bad: {job.submissionMode: UserMode}
+  finds:
+  - field: spec.submissionMode
+    message: '"UserMode" is not a submission mode, so the job is never submitted (KubeRay 1.8; this holds from 1.3 on)'
+    fix: use InteractiveMode
 
 - rule: job-mode-conflict
   kind: RayJob
@@ -13,7 +37,7 @@
   bad: {job.backoffLimit: 2}
   finds:
   - field: spec.backoffLimit
-    message: KubeRay refuses backoffLimit with InteractiveMode
+    message: KubeRay refuses backoffLimit with InteractiveMode (KubeRay 1.8; this holds from 1.4 on)
     fix: remove one of them
 - rule: job-mode-conflict
   kind: RayJob
@@ -26,6 +50,14 @@
   - field: spec.submitterConfig
     message: KubeRay refuses submitterConfig with SidecarMode
     fix: remove one of them
+- rule: job-mode-conflict
+  kind: RayJob
+  both: {job.clusterSelector: &selector {ray.io/cluster: shared}, job.rayClusterSpec: null, job.shutdownAfterJobFinishes: null}
+  bad: {job.backoffLimit: 2}
+  finds:
+  - field: spec.backoffLimit
+    message: KubeRay refuses backoffLimit with clusterSelector (KubeRay 1.8; this holds from 1.6 on)
+    fix: remove one of them
 
 - rule: job-metadata-version
   kind: RayJob
@@ -36,6 +68,47 @@
   - field: spec.metadata
     message: metadata needs a rayVersion of 2.6.0 or later, not "nightly", so KubeRay never builds the submitter
     fix: write rayVersion as a plain version, or remove metadata
+- rule: job-metadata-version
+  kind: RayJob
+  policy: {kuberay: {version: "1.6"}}
+  both: {job.metadata: {owner: search}}
+  bad: {cluster.rayVersion: null}
+  finds:
+  - field: spec.metadata
+    message: metadata needs a rayVersion, so KubeRay never builds the submitter (KubeRay 1.6; this holds before 1.7)
+    fix: set rayVersion, or remove metadata
+- rule: job-metadata-version
+  kind: RayJob
+  policy: {rules: {submitter-command: ignore}}
+  both:
+    job.metadata: {owner: search}
+    job.submitterPodTemplate.spec: {restartPolicy: Never, containers: [{name: submit, image: "rayproject/ray:2.54.0", command: [python, submit.py]}]}
+  bad: {cluster.rayVersion: nightly}
+  finds:
+  - field: spec.metadata
+    message: metadata needs a rayVersion of 2.6.0 or later, not "nightly", so KubeRay never builds the submitter (KubeRay 1.8; this holds from 1.5 on)
+    fix: write rayVersion as a plain version, or remove metadata
+
+- rule: job-metadata-selector
+  kind: RayJob
+  policy: {kuberay: {version: "1.4"}}
+  both: &selecting {job.clusterSelector: *selector, job.rayClusterSpec: null, job.shutdownAfterJobFinishes: null}
+  bad: {job.metadata: {owner: search}}
+  finds:
+  - field: spec.metadata
+    message: metadata beside clusterSelector crashes the operator, so the job is never submitted (KubeRay 1.4; this holds before 1.5)
+    fix: remove metadata, or use HTTPMode
+- rule: job-metadata-selector
+  kind: RayJob
+  policy: {kuberay: {version: "1.6"}}
+  setting: *selecting
+  both: {job.metadata: {owner: search}}
+  good: {job.submissionMode: HTTPMode}
+  finds:
+  - severity: warning
+    field: spec.metadata
+    message: KubeRay drops the metadata of a job with clusterSelector (KubeRay 1.6; this holds before 1.7)
+    fix: remove metadata, or use HTTPMode
 
 - rule: job-metadata-expansion
   kind: RayJob
@@ -43,7 +116,7 @@
   good: {job.submissionMode: HTTPMode}
   finds:
   - field: spec.metadata.budget
-    message: the submitter's shell expands "$5" before Ray sees it
+    message: the submitter's shell expands "$5" before Ray sees it (KubeRay 1.8; this holds from 1.3 on)
     fix: remove it, or use HTTPMode
 
 - rule: job-id-reused
@@ -61,7 +134,7 @@
   good: {job.jobId: nightly-run}
   finds:
   - field: spec.jobId
-    message: '"nightly run" goes unquoted into the submitter''s shell, which breaks the command'
+    message: '"nightly run" goes unquoted into the submitter''s shell, which breaks the command (KubeRay 1.8; this holds from 1.3 on)'
     fix: use only letters, digits, '-', '_' and '.'
 
 - rule: job-log-tail-lost

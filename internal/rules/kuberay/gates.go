@@ -14,19 +14,28 @@ import (
 var kuberayFeatureGate = check.Rule{
 	ID:       "kuberay-feature-gate",
 	Severity: finding.Error,
-	Summary:  "The object uses a feature whose gate the policy's kuberay.featureGates turns off.",
+	Summary:  "The object uses a feature whose gate is off, by the policy's kuberay.featureGates or the operator's flags. Where only the release's default is known, this is a warning.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if len(obj.Policy().KubeRay.FeatureGates) == 0 {
-			return
-		}
 		need := func(used bool, gate featuregate.Feature, field finding.Path) {
-			if used && !obj.Policy().KubeRay.GateOn(string(gate)) {
+			if !used {
+				return
+			}
+			switch on, certain := obj.KubeRayGate(gate); {
+			case on:
+			case !obj.Policy().KubeRay.GateOn(string(gate)):
 				report.At(field, "this needs KubeRay's feature gate %s, which the policy says is off", gate).Fix("remove it, or turn the gate on in the operator and the policy")
+			case certain:
+				report.At(field, "this needs the feature gate %s, which is off in the operator, %s", gate, obj.Platform().KubeRay.Name()).
+					Fix("remove it, or add %s=true to the operator's --feature-gates", gate)
+			default:
+				report.At(field, "this needs the feature gate %s, which is off by default in %s", gate, obj.Platform().KubeRay.Name()).
+					Fix("if the operator has it on, say so under the policy's kuberay.featureGates").WarnIf(true)
 			}
 		}
 		need(obj.Cron != nil, features.RayCronJob, "kind")
 		if obj.Job != nil {
 			need(obj.Job.DeletionStrategy != nil, features.RayJobDeletionPolicy, obj.Job.Path.Child("deletionStrategy"))
+			need(obj.Job.DeletionPolicy != "", features.RayJobDeletionPolicy, obj.Job.Path.Child("deletionPolicy"))
 		}
 		if obj.Cluster == nil {
 			return

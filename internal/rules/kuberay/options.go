@@ -1,6 +1,8 @@
 package kuberay
 
 import (
+	"strings"
+
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
 	"github.com/ray-project/kuberay/ray-operator/pkg/features"
@@ -8,6 +10,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -66,7 +69,8 @@ var kuberayServiceOption = check.Rule{
 	Applies:       facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if head := obj.Cluster.HeadGroupSpec.HeadService; head != nil && head.Name != "" {
-			report.At(obj.Cluster.Head().Path.Child("headService.metadata.name"), "a RayService names its head Services itself, so KubeRay refuses a name here").Fix("remove the name")
+			report.At(obj.Cluster.Head().Path.Child("headService.metadata.name"), "a RayService names its head Services itself, so KubeRay refuses a name here").
+				Fix("remove the name").With(platform.HeadServiceNameChecked)
 		}
 		if delay := ptr.Deref(obj.Service.RayClusterDeletionDelaySeconds, 0); delay < 0 {
 			report.At("spec.rayClusterDeletionDelaySeconds", "the delay is %d, so KubeRay refuses the spec", delay).Fix("use 0 or more")
@@ -75,12 +79,15 @@ var kuberayServiceOption = check.Rule{
 			meta := *obj.Meta
 			meta.Name = "valid"
 			if err := utils.ValidateRayServiceMetadata(meta); err != nil {
-				report.FromKubeRay(obj.AnnotationPath(utils.RayServiceInitializingTimeoutAnnotation), err.Error()).Fix("write a positive duration, such as 30m")
+				report.FromKubeRay(obj.AnnotationPath(utils.RayServiceInitializingTimeoutAnnotation), err.Error()).Fix("write a positive duration, such as 30m").
+					With(platform.InitializingTimeout)
 			}
 		}
-		if incrementalUpgrade(obj.Service) && obj.Policy().KubeRay.GateOn(string(features.RayServiceIncrementalUpgrade)) {
+		if on, certain := obj.KubeRayGate(features.RayServiceIncrementalUpgrade); incrementalUpgrade(obj.Service) && (on || !certain) {
 			if err := utils.ValidateClusterUpgradeOptions(&rayv1.RayService{Spec: *obj.Service}); err != nil {
-				report.FromKubeRay("spec.upgradeStrategy", err.Error())
+				if f := report.FromKubeRay("spec.upgradeStrategy", err.Error()); strings.Contains(err.Error(), "less than or equal to maxSurgePercent") {
+					f.With(platform.UpgradeStepChecked)
+				}
 			}
 		}
 	},

@@ -10,6 +10,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -28,7 +29,10 @@ var kuberayValidation = check.Rule{
 			// The gates are those of this process, not the operator's. kuberay-feature-gate knows the operator's.
 			if err := part.validate(obj); err != nil && !strings.Contains(err.Error(), "feature gate") {
 				// Fixing one error may bring the next to light, which is not the update's doing.
-				report.FromKubeRay("spec", err.Error()).WithAmount(part.name, 0).KubeRayError = err.Error()
+				f := report.FromKubeRay("spec", err.Error()).WithAmount(part.name, 0).With(platform.LinkedValidation)
+				if f.KubeRayError = err.Error(); part.name == "service" && strings.Contains(f.KubeRayError, "UpgradeStrategy.Type value") {
+					f.With(platform.ServiceUpgradeTypeChecked)
+				}
 			}
 		}
 	},

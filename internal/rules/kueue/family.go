@@ -22,6 +22,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	kueueLabelInvalid,
 	kueueLabelMisplaced,
 	kueueQueueRequired,
+	kueueUnmanaged,
 	kueueFallbackQueue,
 	kueueAbsent,
 	kueueServiceSuspend,

@@ -7,11 +7,12 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
+	"raygate.io/raygate/internal/scheduler"
 	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/kueue"
 	"raygate.io/raygate/pkg/mutate"
-	"raygate.io/raygate/pkg/policy"
 )
 
 func queuePath(obj *facts.Object) finding.Path { return obj.LabelPath(kueue.QueueLabel) }
@@ -36,10 +37,13 @@ var kueueSelectorUnmanaged = check.Rule{
 	Summary:  "Kueue suspends a labelled job with clusterSelector, which it does not manage and KubeRay cannot suspend.",
 	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if !obj.SelectsCluster() || obj.Cluster != nil || obj.Job.Suspend || !obj.HasKueue() {
+		if !obj.SelectsCluster() || obj.Cluster != nil || obj.Job.Suspend || !obj.HasKueue() || obj.Unmanaged() != "" {
 			return
 		}
-		if obj.QueueLabel() != "" {
+		if obj.QueueLabel() != "" && !obj.Platform().Has(platform.SelectorJobAccepted) {
+			report.At(queuePath(obj), "Kueue refuses a labelled job with clusterSelector").Fix("remove the label, and queue the RayCluster instead").
+				DenyIf(true).Without(platform.SelectorJobAccepted)
+		} else if obj.QueueLabel() != "" {
 			report.At(queuePath(obj), "Kueue suspends a labelled job but never admits one with clusterSelector, and KubeRay then fails it").
 				Fix("remove the label, and queue the RayCluster instead")
 		} else if local, _ := state.LocalQueues.Get(obj.State(), obj.Meta.Namespace, "default"); local != nil {
@@ -56,7 +60,15 @@ var kueueLabelInvalid = check.Rule{
 	Summary:  "The queue name, or Kueue's max-exec-time-seconds label, is malformed.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		name, labelled := obj.Passed.Labels[kueue.QueueLabel]
-		if !labelled || !obj.HasKueue() || !obj.OwnsCluster() {
+		if !labelled || !obj.OwnsCluster() || name != obj.QueueLabel() || !obj.HasKueue() || obj.Unmanaged() != "" {
+			return
+		}
+		if name == "" {
+			// Kueue fills an empty label in only from a LocalQueue named "default".
+			fills := obj.Platform().Has(platform.EmptyLabelDefaulted)
+			if queue, known := state.LocalQueues.Get(obj.State(), obj.Meta.Namespace, "default"); !fills || queue == nil {
+				report.At(queuePath(obj), "the label is empty, and with no default queue to fill in Kueue refuses the object").Fix("name a LocalQueue, or remove the label").WarnIf(fills && !known)
+			}
 			return
 		}
 		if !kueue.ValidQueueName(name) {
@@ -78,13 +90,42 @@ var kueueQueueRequired = check.Rule{
 	Summary:  "The policy sets whenNoQueue: deny, and the object has no queue.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if facts.Has(obj.Passed.Labels, kueue.QueueLabel) || obj.Service != nil || !obj.HasKueue() {
+		wrapped, inQueue := obj.State().Wrapped(obj.Workload)
+		if obj.QueueLabel() != "" || obj.Service != nil || !obj.HasKueue() || inQueue {
 			return
 		}
-		report.IfUnreadable(queuePath(obj), state.LocalQueues.Descriptor)
-		if obj.Policy().Kueue.WhenNoQueue == policy.Deny {
-			report.At(queuePath(obj), "the object has no queue, and the policy requires one in namespace %s", check.Quote(obj.Meta.Namespace)).
-				Fix("set the label to one of the namespace's LocalQueues")
+		if obj.Unmanaged() == "" && !wrapped {
+			report.IfUnreadable(queuePath(obj), state.LocalQueues.Descriptor)
+		}
+		if !obj.QueueRequired() {
+			return
+		}
+		message := "the object has no queue, and the policy requires one in namespace " + check.Quote(obj.Meta.Namespace)
+		fix := "set the label to one of the namespace's LocalQueues"
+		switch {
+		case obj.Unmanaged() != "":
+			message, fix = message+", but "+obj.Unmanaged(), "use a kind and a namespace that Kueue manages, or ask for an exception"
+		case wrapped:
+			message, fix = message+"; its AppWrapper is not known to have one", "give the AppWrapper a queue label"
+		case scheduler.Other(obj.Workload):
+			fix += "; an object for another scheduler gets no default queue"
+		case obj.Policy().Defaults.Queue && !obj.State().Known(state.LocalQueues.Descriptor):
+			message += "; raygate cannot see the LocalQueues, so it cannot tell whether one is the default"
+			fix += ", or pass the default one's manifest, or its name with --queue"
+		}
+		report.At(queuePath(obj), "%s", message).Fix("%s", fix)
+	},
+}
+
+var kueueUnmanaged = check.Rule{
+	ID:       "kueue-unmanaged",
+	Severity: finding.Warning,
+	Summary:  "The object has a queue label, but Kueue does not manage its kind or its namespace.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.Unmanaged() != "" && obj.Passed.Labels[kueue.QueueLabel] != "" && !obj.ChildCluster() {
+			report.At(queuePath(obj), "%s, so the object takes no quota, and nothing resumes it if it is suspended", obj.Unmanaged()).
+				Fix("remove the label, or have Kueue manage it").SupersededBy = "kueue-queue-required"
 		}
 	},
 }
@@ -96,13 +137,16 @@ var kueueLabelMisplaced = check.Rule{
 	Summary:  "The queue name is in an annotation, on a pod template, or on a RayCronJob outside its job template.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if facts.Has(obj.Passed.Labels, kueue.QueueLabel) && obj.QueueSource() == "" || !obj.HasKueue() {
+		if obj.Passed.Labels[kueue.QueueLabel] != "" && obj.QueueSource() == "" || !obj.HasKueue() || obj.Unmanaged() != "" {
 			return
 		}
 		misplaced := func(marks map[string]string, parent finding.Path, field string) {
 			if name := marks[kueue.QueueLabel]; name != "" && name != obj.QueueLabel() {
-				report.At(parent.Child(field).Key(kueue.QueueLabel), "the %s is not queued in %s, since Kueue does not look here for that", obj.Kind, check.Quote(name)).
+				f := report.At(parent.Child(field).Key(kueue.QueueLabel), "the %s is not queued in %s, since Kueue does not look here for that", obj.Kind, check.Quote(name)).
 					Fix("move it to %s", obj.PassedPath.Child("labels"))
+				if obj.Cron != nil && !obj.Platform().Has(platform.CronJobTemplateMetadata) {
+					f.Fix("make it the namespace's default queue, since the jobs inherit no labels").Without(platform.CronJobTemplateMetadata)
+				}
 			}
 		}
 		misplaced(obj.Meta.Labels, "metadata", "labels")

@@ -23,6 +23,16 @@
   - field: spec.clusterSelector
     message: Kueue suspends every job in a namespace with a LocalQueue named "default", and KubeRay fails a suspended job with clusterSelector
     fix: 'give the LocalQueue named "default" another name, and the annotation kueue.x-k8s.io/default-queue: "true"'
+- rule: kueue-selector-unmanaged
+  kind: RayJob
+  policy: {kueue: {version: 0.14.1}}
+  both: {job.clusterSelector: *selector, job.rayClusterSpec: null}
+  bad: *queued
+  finds:
+  - severity: error
+    field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: Kueue refuses a labelled job with clusterSelector (Kueue 0.14.1; this holds before 0.13.7, 0.14.2 and 0.15)
+    fix: remove the label, and queue the RayCluster instead
 
 - rule: kueue-label-invalid
   bad: {metadata.labels: {kueue.x-k8s.io/queue-name: Team_A}}
@@ -32,14 +42,25 @@
     message: '"Team_A" cannot name a LocalQueue, so Kueue refuses the object'
     fix: use lower-case letters, digits, '-' and '.', at most 63
 - rule: kueue-label-invalid
-  bad: {metadata.labels: {kueue.x-k8s.io/queue-name: "", kueue.x-k8s.io/max-exec-time-seconds: 1h}}
+  policy: {kueue: {version: "0.11"}}
+  bad: {metadata.labels: {kueue.x-k8s.io/queue-name: ""}}
   finds:
   - field: metadata.labels[kueue.x-k8s.io/queue-name]
-    message: '"" cannot name a LocalQueue, so Kueue refuses the object'
-    fix: use lower-case letters, digits, '-' and '.', at most 63
+    message: the label is empty, and with no default queue to fill in Kueue refuses the object
+    fix: name a LocalQueue, or remove the label
+- rule: kueue-label-invalid
+  bad: {metadata.labels: {kueue.x-k8s.io/queue-name: batch, kueue.x-k8s.io/max-exec-time-seconds: 1h}}
+  finds:
   - field: metadata.labels[kueue.x-k8s.io/max-exec-time-seconds]
     message: '"1h" is not a positive number of seconds, so Kueue refuses the object'
     fix: write the seconds, such as "3600"
+- rule: kueue-label-invalid
+  bad: {metadata.labels: {kueue.x-k8s.io/queue-name: ""}}
+  finds:
+  - severity: warning
+    field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: the label is empty, and with no default queue to fill in Kueue refuses the object
+    fix: name a LocalQueue, or remove the label
 
 - rule: kueue-queue-required
   policy: {kueue: {whenNoQueue: deny}}
@@ -47,8 +68,31 @@
   good: *queued
   finds:
   - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: the object has no queue, and the policy requires one in namespace "ml"; raygate cannot see the LocalQueues, so it cannot tell whether one is the default
+    fix: set the label to one of the namespace's LocalQueues, or pass the default one's manifest, or its name with --queue
+- rule: kueue-queue-required # A label that Kueue does not act on is no way round.
+  policy: {kueue: {whenNoQueue: deny, managedJobsNamespaceSelector: {matchLabels: {queued: "true"}}}}
+  context: [{apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: {queued: "true"}}}]
+  badContext: [{apiVersion: v1, kind: Namespace, metadata: {name: ml}}]
+  both: *queued
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: the object has no queue, and the policy requires one in namespace "ml", but the namespace is outside Kueue's managedJobsNamespaceSelector
+    fix: use a kind and a namespace that Kueue manages, or ask for an exception
+- rule: kueue-queue-required # Nor is another scheduler's.
+  policy: {kueue: {whenNoQueue: deny, queues: {ml: batch}}}
+  bad: {metadata.labels: {ray.io/scheduler-name: volcano}}
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
     message: the object has no queue, and the policy requires one in namespace "ml"
-    fix: set the label to one of the namespace's LocalQueues
+    fix: set the label to one of the namespace's LocalQueues; an object for another scheduler gets no default queue
+- rule: kueue-queue-required # Nor is an owner that cannot be seen.
+  policy: {kueue: {whenNoQueue: deny, queues: {ml: batch}}}
+  bad: {metadata.ownerReferences: [{apiVersion: workload.codeflare.dev/v1beta2, kind: AppWrapper, name: none, uid: "1", controller: true}]}
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: the object has no queue, and the policy requires one in namespace "ml"; its AppWrapper is not known to have one
+    fix: give the AppWrapper a queue label
 
 - rule: kueue-fallback-queue
   policy: {kueue: {whenNoQueue: fallback, fallbackQueue: shared}}
@@ -84,3 +128,28 @@
   - field: spec.workerGroupSpecs[0].template.metadata.labels[kueue.x-k8s.io/queue-name]
     message: the RayCluster is not queued in "batch", since Kueue does not look here for that
     fix: move it to metadata.labels
+- rule: kueue-unmanaged
+  kind: RayJob
+  policy: {kueue: {integrations: [batch/job, ray.io/raycluster]}}
+  bad: *queued
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: RayJob is not among Kueue's integrations, so the object takes no quota, and nothing resumes it if it is suspended
+    fix: remove the label, or have Kueue manage it
+- rule: kueue-unmanaged
+  kind: RayService
+  policy: {kueue: {version: "0.16"}}
+  bad: *queued
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: Kueue 0.16 cannot queue RayServices, so the object takes no quota, and nothing resumes it if it is suspended
+    fix: remove the label, or have Kueue manage it
+- rule: kueue-unmanaged
+  policy: {kueue: {managedJobsNamespaceSelector: {matchLabels: {queued: "true"}}}}
+  context: [{apiVersion: v1, kind: Namespace, metadata: {name: ml, labels: {queued: "true"}}}]
+  badContext: [{apiVersion: v1, kind: Namespace, metadata: {name: ml}}]
+  both: *queued
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: the namespace is outside Kueue's managedJobsNamespaceSelector, so the object takes no quota, and nothing resumes it if it is suspended
+    fix: remove the label, or have Kueue manage it

@@ -12,6 +12,7 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/ordered"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/kueue"
@@ -28,9 +29,11 @@ var kueueWorkersOutsideQuota = check.Rule{
 	Applies:  facts.Queued,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, g := range obj.Cluster.Workers() {
-			if w := g.Worker; *w.Replicas < *w.MinReplicas && *w.MinReplicas <= *w.MaxReplicas && g.Pods() > 0 {
-				report.UnderQueue(g.Path.Child("replicas"), "Kueue reserves quota for replicas, %d, but KubeRay starts minReplicas, %d, so workers run outside the quota", *w.Replicas, *w.MinReplicas).
-					Fix("set replicas to %d", *w.MinReplicas).DenyIf(obj.QueueRequired()).WithAmount("workers", float64(g.Pods()-int64(max(0, *w.Replicas))*g.Hosts()))
+			// A KubeRay that does not check the bounds starts maxReplicas if that is below minReplicas.
+			w, least := g.Worker, min(*g.Worker.MinReplicas, *g.Worker.MaxReplicas)
+			if *w.Replicas < least && (least == *w.MinReplicas || !obj.Platform().Has(platform.ReplicaBoundsChecked)) && g.Pods() > 0 {
+				report.UnderQueue(g.Path.Child("replicas"), "Kueue reserves quota for replicas, %d, but KubeRay starts minReplicas, %d, so workers run outside the quota", *w.Replicas, least).
+					Fix("set replicas to %d", least).DenyIf(obj.QueueRequired()).WithAmount("workers", float64(g.Pods()-int64(max(0, *w.Replicas))*g.Hosts()))
 			}
 		}
 	},
@@ -79,7 +82,9 @@ func borrowed(obj *facts.Object, owner *metav1.OwnerReference) bool {
 	case group == workload.APIGroup:
 		return owner.Kind != workload.RayCronJob
 	case owner.Kind == "AppWrapper":
-		return obj.OwnerByUser()
+		// Where the AppWrapper is out of view, whoever wrote the manifest may well be describing its real child.
+		_, inQueue := obj.State().Wrapped(obj.Workload)
+		return obj.OwnerByUser() && inQueue
 	default:
 		// Whether Kueue manages this owner is not known, and mostly it does not.
 		return obj.QueueRequired() && slices.Contains(kueueKinds[group], owner.Kind)

@@ -21,6 +21,9 @@ var kueueResourceNotCovered = check.Rule{
 	Summary:  "A pod requests a resource that the ClusterQueue does not cover.",
 	Applies:  inClusterQueue,
 	Check: func(obj *facts.Object, report *check.Reporter) {
+		if obj.Platform().KueueConfig.IgnoreUndeclared {
+			return
+		}
 		queue, queueName := clusterQueue(obj)
 		for _, set := range obj.PodSets() {
 			for name, amount := range ordered.Entries(set.Requests) {

@@ -6,6 +6,16 @@
   - field: spec.workerGroupSpecs[0].template.spec.containers[0].resources
     message: ClusterQueue "shared" does not cover "ephemeral-storage", so the object gets no flavor and stays suspended
     fix: remove the request, or have the resource added to the queue
+- rule: kueue-resource-not-covered
+  policy: {kueue: {excludeResourcePrefixes: [rdma/]}}
+  context: [*local, *shared]
+  both: *queued
+  bad: {workerRay.resources.limits.ephemeral-storage: 10Gi}
+  good: {"workerRay.resources.limits[rdma/ib]": "1"}
+  finds:
+  - field: spec.workerGroupSpecs[0].template.spec.containers[0].resources
+    message: ClusterQueue "shared" does not cover "ephemeral-storage", so the object gets no flavor and stays suspended
+    fix: remove the request, or have the resource added to the queue
 
 - rule: kueue-over-quota
   kind: RayJob
@@ -56,6 +66,14 @@
   - field: spec.workerGroupSpecs[0].template.spec.containers[0].resources
     message: pod set "workers" fits into no single flavor of ClusterQueue "shared", and Kueue does not split one
     fix: ask for less, or split the group
+- rule: kueue-over-quota # It is the autoscaler's sidecar that does not fit.
+  context: [*local, *shared]
+  both: {metadata.labels: *label, metadata.annotations: {kueue.x-k8s.io/elastic-job: "true"}, worker.replicas: 3}
+  bad: {cluster.enableInTreeAutoscaling: true}
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: the pods need 4500m cpu in all, sidecars and submitter included, and ClusterQueue "shared" can never give more than 4
+    fix: ask for less, or use a larger queue
 
 - rule: kueue-no-requests
   context: [*local]

@@ -1,15 +1,16 @@
 package kueue
 
 import (
-	"cmp"
-
 	"k8s.io/utils/ptr"
+	kueueapi "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/kubename"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/kueue"
+	"raygate.io/raygate/pkg/workload"
 )
 
 // Kueue's own webhook forgets the submitter, so one group too many is admitted and then waits for ever.
@@ -19,16 +20,34 @@ var kueueTooManyPodsets = check.Rule{
 	Summary:  "The head, each worker group and a K8sJobMode submitter are a pod set each, and a Workload holds only so many.",
 	Applies:  facts.Queued,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		most := cmp.Or(ptr.Deref(obj.Policy().Kueue.MaxPodSets, 0), obj.State().Kueue().MaxPodSets, kueue.DefaultMaxPodSets)
+		most, whose := maxPodSets(obj)
+		unlessNewer := ""
+		if obj.Platform().Kueue.Assumed && obj.Policy().Kueue.MaxPodSets == nil && obj.State().Kueue().MaxPodSets == 0 {
+			unlessNewer = "; Kueue takes more from 0.18 on, so if you run that, say so with --kueue or the policy's kueue.version"
+		}
 		others, with := 1, "the head"
 		if kueue.HasSubmitter(obj.Workload) {
 			others, with = 2, "the head and the submitter"
 		}
 		if groups := len(obj.Cluster.Workers()); groups+others > most {
-			report.UnderQueue(obj.Cluster.Path.Child("workerGroupSpecs"), "%d worker groups with %s make %d pod sets, and Kueue takes at most %d", groups, with, groups+others, most).
-				Fix("merge groups, to at most %d", max(0, most-others)).WithAmount("pod sets", float64(groups+others))
+			report.UnderQueue(obj.Cluster.Path.Child("workerGroupSpecs"), "%d worker groups with %s make %d pod sets, and %s takes at most %d", groups, with, groups+others, whose, most).
+				Fix("merge groups, to at most %d%s", max(0, most-others), unlessNewer).WithAmount("pod sets", float64(groups+others))
 		}
 	},
+}
+
+// maxPodSets returns the limit, and names the Kueue that has it.
+func maxPodSets(obj *facts.Object) (int, string) {
+	on, stated, ofCRD := obj.Platform(), obj.Policy().Kueue.MaxPodSets, obj.State().Kueue().MaxPodSets
+	switch {
+	case stated != nil:
+		return *stated, "Kueue"
+	case on.Kueue.Stated || ofCRD == 0 && !on.Kueue.Assumed:
+		return on.MaxPodSets(), on.Kueue.Name()
+	case ofCRD != 0:
+		return ofCRD, "Kueue"
+	}
+	return kueue.DefaultMaxPodSets, "Kueue"
 }
 
 var kueueAutoscalingNotElastic = check.Rule{
@@ -37,9 +56,27 @@ var kueueAutoscalingNotElastic = check.Rule{
 	Summary:  "Only an elastic object may autoscale under a queue.",
 	Applies:  facts.Queued,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if obj.Cluster.Autoscaling() && obj.Passed.Annotations[kueue.ElasticAnnotation] != "true" {
-			report.UnderQueue(obj.Cluster.Path.Child("enableInTreeAutoscaling"), "Kueue refuses autoscaling on an object that is not elastic").
+		if !obj.Cluster.Autoscaling() {
+			return
+		}
+		field, elastic := obj.Cluster.Path.Child("enableInTreeAutoscaling"), platform.ElasticRayCluster
+		if obj.Job != nil {
+			elastic = platform.ElasticRayJob
+		}
+		switch on, certain := obj.Platform().ElasticGateOn(); {
+		case !obj.Platform().Has(elastic):
+			report.UnderQueue(field, "Kueue refuses autoscaling under a queue").Fix("turn autoscaling off, or upgrade Kueue").Without(elastic)
+		case obj.Passed.Annotations[kueue.ElasticAnnotation] != "true":
+			report.UnderQueue(field, "Kueue refuses autoscaling on an object that is not elastic").
 				Fix(`turn autoscaling off, or annotate the object with %s: "true"`, kueue.ElasticAnnotation)
+		case !on && certain:
+			report.UnderQueue(field, "Kueue's feature gate %s is off, so it refuses autoscaling even on an elastic object", platform.ElasticGate).
+				Fix("turn autoscaling off, or have the gate turned on")
+		case !on:
+			report.UnderQueue(field, "an elastic object needs Kueue's feature gate %s, which is off by default", platform.ElasticGate).
+				Fix("if Kueue has it on, say so under the policy's kueue.featureGates").WarnIf(true).Without(platform.ElasticByDefault)
+		case obj.Kind == workload.RayCluster && ptr.Deref(obj.Cluster.ManagedBy, "") == kueueapi.MultiKueueControllerName:
+			report.UnderQueue(field, "Kueue refuses autoscaling on an elastic RayCluster under MultiKueue").Fix("turn autoscaling off").With(platform.ElasticMultiKueueRefused)
 		}
 	},
 }

@@ -23,7 +23,24 @@
   finds:
   - field: spec.rayClusterSpec.workerGroupSpecs
     message: 7 worker groups with the head and the submitter make 9 pod sets, and Kueue takes at most 8
-    fix: merge groups, to at most 6
+    fix: merge groups, to at most 6; Kueue takes more from 0.18 on, so if you run that, say so with --kueue or the policy's kueue.version
+- rule: kueue-too-many-podsets
+  policy: {kueue: {version: "0.17"}}
+  both:
+    metadata.labels: *label
+    cluster.workerGroupSpecs:
+    - {groupName: g1, template: *template}
+    - {groupName: g2, template: *template}
+    - {groupName: g3, template: *template}
+    - {groupName: g4, template: *template}
+    - {groupName: g5, template: *template}
+    - {groupName: g6, template: *template}
+    - {groupName: g7, template: *template}
+  bad: {"cluster.workerGroupSpecs[7]": {groupName: g8, template: *template}}
+  finds:
+  - field: spec.workerGroupSpecs
+    message: 8 worker groups with the head make 9 pod sets, and Kueue 0.17 takes at most 8
+    fix: merge groups, to at most 7
 
 - rule: kueue-autoscaling-not-elastic
   both: {metadata.labels: *label, cluster.enableInTreeAutoscaling: true}
@@ -49,6 +66,39 @@
   - field: spec.jobTemplate.spec.rayClusterSpec.enableInTreeAutoscaling
     message: Kueue refuses autoscaling on an object that is not elastic (raygate injected the queue label "batch", from the policy's kueue.queues)
     fix: 'turn autoscaling off, or annotate the object with kueue.x-k8s.io/elastic-job: "true"'
+- rule: kueue-autoscaling-not-elastic
+  policy: {kueue: {version: "0.17"}}
+  both: {metadata.labels: *label, metadata.annotations: *elastic}
+  bad: &autoscaling {cluster.enableInTreeAutoscaling: true}
+  finds:
+  - severity: warning
+    field: spec.enableInTreeAutoscaling
+    message: an elastic object needs Kueue's feature gate ElasticJobsViaWorkloadSlices, which is off by default (Kueue 0.17; this holds before 0.18)
+    fix: if Kueue has it on, say so under the policy's kueue.featureGates
+- rule: kueue-autoscaling-not-elastic
+  policy: {kueue: {featureGates: {ElasticJobsViaWorkloadSlices: false}}}
+  both: {metadata.labels: *label, metadata.annotations: *elastic}
+  bad: *autoscaling
+  finds:
+  - field: spec.enableInTreeAutoscaling
+    message: Kueue's feature gate ElasticJobsViaWorkloadSlices is off, so it refuses autoscaling even on an elastic object
+    fix: turn autoscaling off, or have the gate turned on
+- rule: kueue-autoscaling-not-elastic
+  kind: RayJob
+  policy: {kueue: {version: 0.15.1}}
+  both: {metadata.labels: *label, metadata.annotations: *elastic}
+  bad: *autoscaling
+  finds:
+  - field: spec.rayClusterSpec.enableInTreeAutoscaling
+    message: Kueue refuses autoscaling under a queue (Kueue 0.15.1; this holds before 0.14.7, 0.15.2 and 0.16)
+    fix: turn autoscaling off, or upgrade Kueue
+- rule: kueue-autoscaling-not-elastic
+  both: {metadata.labels: *label, metadata.annotations: *elastic, cluster.enableInTreeAutoscaling: true}
+  bad: {spec.managedBy: kueue.x-k8s.io/multikueue}
+  finds:
+  - field: spec.enableInTreeAutoscaling
+    message: Kueue refuses autoscaling on an elastic RayCluster under MultiKueue (Kueue 0.19; this holds from 0.18.5 and 0.19.1 on)
+    fix: turn autoscaling off
 
 - rule: kueue-group-name
   both: *queued

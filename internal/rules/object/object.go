@@ -4,9 +4,12 @@ import (
 	"strings"
 
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -36,6 +39,10 @@ var maxNameLength = map[string]int{
 	workload.RayCronJob: utils.MaxRayCronJobNameLength,
 }
 
+// maxUncheckedLength holds where KubeRay does not check names. A RayCluster's name must fit in a label, that of a
+// job's or service's cluster is 17 characters longer than its parent's, and that of a scheduled job 6.
+var maxUncheckedLength = map[string]int{workload.RayCluster: 63, workload.RayJob: 46, workload.RayService: 46, workload.RayCronJob: 41}
+
 // objectName returns the object's name, the field that the user wrote it in, and that field's value. A generated
 // name gives the same answer before and after the API server has filled it in.
 func objectName(obj *facts.Object) (name string, field finding.Path, written string) {
@@ -54,9 +61,17 @@ var nameTooLong = check.Rule{
 	KubeRayErrors: []string{"name should be no more than"},
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		name, field, written := objectName(obj)
+		checked := platform.NamesChecked
+		if obj.Cron != nil {
+			checked = platform.CronJobNameChecked
+		}
 		if most := maxNameLength[obj.Kind]; len(name) > most {
 			report.At(field, "%s makes a name of %d characters, and KubeRay refuses a %s with more than %d", check.Quote(written), len(name), obj.Kind, most).
-				Fix("shorten it by %d", len(name)-most)
+				Fix("shorten it by %d", len(name)-most).With(checked)
+		}
+		if most := maxUncheckedLength[obj.Kind]; len(name) > most {
+			report.At(field, "%s makes a name of %d characters, and what KubeRay makes from a %s with more than %d is refused", check.Quote(written), len(name), obj.Kind, most).
+				Fix("shorten it by %d", len(name)-most).Without(checked)
 		}
 	},
 }
@@ -69,8 +84,12 @@ var nameInvalid = check.Rule{
 	KubeRayErrors: []string{"name should be a valid DNS1035 label"},
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if name, field, written := objectName(obj); name != "" && (name[0] < 'a' || !dnsCharacters(name)) {
-			report.At(field, "%s does not make a valid Service name, so KubeRay refuses it", check.Quote(written)).
+			f := report.At(field, "%s does not make a valid Service name, so KubeRay refuses it", check.Quote(written)).
 				Fix("start with a letter, end with a letter or digit, and use only lower-case letters, digits and '-'")
+			// An operator that does not check the name replaces a leading digit, and needs no Service name where one is given.
+			if dnsCharacters(name) || obj.Kind == workload.RayCluster && obj.Cluster != nil && ptr.Deref(obj.Cluster.HeadGroupSpec.HeadService, corev1.Service{}).Name != "" {
+				f.With(platform.NamesChecked)
+			}
 		}
 	},
 }

@@ -4,7 +4,7 @@
   good: {metadata.name: nightly-ranking-a1}
   finds:
   - field: metadata.name
-    message: '"nightly-retraining-of-the-ranking-model-region-a1" makes a name of 49 characters, and KubeRay refuses a RayJob with more than 47'
+    message: '"nightly-retraining-of-the-ranking-model-region-a1" makes a name of 49 characters, and KubeRay refuses a RayJob with more than 47 (KubeRay 1.8; this holds from 1.4 on)'
     fix: shorten it by 2
 - rule: name-too-long
   kind: RayJob
@@ -13,7 +13,7 @@
   good: {metadata.generateName: nightly-retraining-of-the-ranking-model-e-}
   finds:
   - field: metadata.generateName
-    message: '"nightly-retraining-of-the-ranking-model-eu-" makes a name of 48 characters, and KubeRay refuses a RayJob with more than 47'
+    message: '"nightly-retraining-of-the-ranking-model-eu-" makes a name of 48 characters, and KubeRay refuses a RayJob with more than 47 (KubeRay 1.8; this holds from 1.4 on)'
     fix: shorten it by 1
 - rule: name-too-long
   kind: RayCronJob
@@ -21,7 +21,22 @@
   good: {metadata.name: nightly-retraining-of-ranking-models}
   finds:
   - field: metadata.name
-    message: '"nightly-retraining-of-ranking-model-a" makes a name of 37 characters, and KubeRay refuses a RayCronJob with more than 36'
+    message: '"nightly-retraining-of-ranking-model-a" makes a name of 37 characters, and KubeRay refuses a RayCronJob with more than 36 (KubeRay 1.8; this holds from 1.7 on)'
+    fix: shorten it by 1
+- rule: name-too-long
+  bad: {metadata.name: nightly-retraining-of-the-ranking-model-in-region-eu-a1}
+  finds:
+  - field: metadata.name
+    message: '"nightly-retraining-of-the-ranking-model-in-region-eu-a1" makes a name of 55 characters, and KubeRay refuses a RayCluster with more than 53 (KubeRay 1.8; this holds from 1.4 on)'
+    fix: shorten it by 2
+- rule: name-too-long
+  kind: RayJob
+  policy: {kuberay: {version: "1.3"}}
+  bad: {metadata.name: nightly-retraining-of-the-ranking-model-eu-west}
+  good: {metadata.name: nightly-retraining-of-the-ranking-model-europe}
+  finds:
+  - field: metadata.name
+    message: '"nightly-retraining-of-the-ranking-model-eu-west" makes a name of 47 characters, and what KubeRay makes from a RayJob with more than 46 is refused (KubeRay 1.3; this holds before 1.4)'
     fix: shorten it by 1
 
 - rule: name-invalid
@@ -36,7 +51,13 @@
   bad: {metadata.name: 3d-render}
   finds:
   - field: metadata.name
-    message: '"3d-render" does not make a valid Service name, so KubeRay refuses it'
+    message: '"3d-render" does not make a valid Service name, so KubeRay refuses it (KubeRay 1.8; this holds from 1.4 on)'
+    fix: start with a letter, end with a letter or digit, and use only lower-case letters, digits and '-'
+- rule: name-invalid
+  bad: {metadata.name: 3d-render}
+  finds:
+  - field: metadata.name
+    message: '"3d-render" does not make a valid Service name, so KubeRay refuses it (KubeRay 1.8; this holds from 1.4 on)'
     fix: start with a letter, end with a letter or digit, and use only lower-case letters, digits and '-'
 
 - rule: spec-missing

@@ -77,7 +77,9 @@ var limitTTL = check.Rule{
 		if job.DeletionStrategy != nil {
 			seconds, field = keptByRules(job.DeletionStrategy.DeletionRules), job.Path.Child("deletionStrategy")
 			fix = "write deletionRules that delete the cluster in time for jobStatus SUCCEEDED and for jobDeploymentStatus Failed"
-		} else if job.ShutsDown {
+		} else if policy := rayv1.DeletionPolicyType(job.DeletionPolicy); policy == rayv1.DeleteNone || policy == rayv1.DeleteWorkers {
+			field, fix = job.Path.Child("deletionPolicy"), "use DeleteCluster"
+		} else if job.ShutsDown || policy != "" {
 			seconds, field, fix = float64(job.TTLSecondsAfterFinished), job.Path.Child("ttlSecondsAfterFinished"), "lower it"
 		}
 		if math.IsInf(seconds, 1) {

@@ -7,6 +7,7 @@ import (
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/ordered"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/rayschema"
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/pkg/finding"
@@ -95,7 +96,7 @@ var runtimeenvConflict = check.Rule{
 			case first != "":
 				// Ray 2.39 did not count an empty value.
 				report.AtValue(v, "Ray refuses %s beside %s", key, first).Fix("keep one; conda can list pip packages itself").
-					WarnIf((v.Empty() || env.Get(first).Empty()) && obj.Ray().Before(rayversion.Since(52)))
+					WarnIf((v.Empty() || env.Get(first).Empty()) && obj.Ray().Before(platform.MiddleCheckedRay))
 			default:
 				first = key
 			}
@@ -136,6 +137,7 @@ var runtimeenvRayVersion = check.Rule{
 var runtimeenvExpansion = check.Rule{
 	ID:       "runtimeenv-expansion",
 	Severity: finding.Warning,
+	With:     platform.SubmitterShell,
 	Summary:  "The submitter's shell expands $ and backticks in the runtime env.",
 	Applies:  facts.SubmittedByShell,
 	Check: func(obj *facts.Object, report *check.Reporter) {

@@ -173,7 +173,7 @@
         CACHE: /data/cache
   finds:
   - field: spec.runtimeEnvYAML
-    message: 'env_vars.CACHE: the submitter''s shell expands "$DATA" before Ray sees it'
+    message: 'env_vars.CACHE: the submitter''s shell expands "$DATA" before Ray sees it (KubeRay 1.8; this holds from 1.3 on)'
     fix: use HTTPMode, which has no shell, or write the value out
 - rule: runtimeenv-expansion
   kind: RayJob
@@ -185,7 +185,7 @@
       env_vars: {A: '^a$', B: 5$ each}
   finds:
   - field: spec.runtimeEnvYAML
-    message: 'env_vars.A: the submitter''s shell expands a $ or ` in this value before Ray sees it'
+    message: 'env_vars.A: the submitter''s shell expands a $ or ` in this value before Ray sees it (KubeRay 1.8; this holds from 1.3 on)'
     fix: use HTTPMode, which has no shell, or write the value out
 
 - rule: runtimeenv-ignored-key

@@ -10,8 +10,8 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 // eachPackage visits working_dir and py_modules, each split into its scheme, if it has one, and the rest.
@@ -49,7 +49,7 @@ var runtimeenvURI = check.Rule{
 			case !slices.Contains([]string{"https", "s3", "gs", "file", "azure", "abfss", "gcs"}, scheme):
 				report.AtValue(v, "Ray 2.54 cannot fetch from %s, so it refuses the runtime env", check.Quote(scheme+"://")).Fix("use https, s3, gs, azure, abfss or file").
 					WarnIf(obj.RayMayBeNewer() && (scheme == "http" || scheme == "local"))
-			case (scheme == "azure" || scheme == "abfss") && obj.Ray().Before(rayversion.Since(40)):
+			case (scheme == "azure" || scheme == "abfss") && obj.Ray().Before(platform.RayAzureURIs):
 				report.AtValue(v, "Ray %s cannot fetch from %s, so it refuses the runtime env", obj.Ray(), check.Quote(scheme+"://")).Fix("use https, or a newer Ray")
 			case !endsIn(".zip") && (!endsIn(".whl") || !strings.Contains(string(v.Path), "py_modules")):
 				report.AtValue(v, "%s is not a .zip, which is all that Ray 2.54 unpacks, so it refuses the runtime env", check.Quote(path.Base(rest))).Fix("publish the folder as a .zip").
@@ -71,7 +71,7 @@ var runtimeenvLocalPath = check.Rule{
 		eachPackage(env, func(v embedded.Value, scheme, local string) {
 			if scheme == "" {
 				// The Jobs API of Ray 2.52 takes an empty working_dir for none.
-				if local == "" && obj.Job != nil && !obj.Ray().Before(rayversion.Since(facts.OldestCheckedRay+1)) {
+				if local == "" && obj.Job != nil && !obj.Ray().Before(platform.AfterOldestCheckedRay) {
 					return
 				}
 				report.AtValue(v, "%s is a local path, and over HTTP Ray takes only URIs, so it refuses the runtime env", check.Quote(local)).

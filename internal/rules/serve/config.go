@@ -7,9 +7,9 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/rayschema"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 // KubeRay hands serveConfigV2 to Serve unchecked, once the cluster is up. serve_form.go says what each key takes.
@@ -26,7 +26,7 @@ var serveSyntax = check.Rule{
 		}
 		// Without any config, applications may be deployed by other means.
 		report.AtValue(config, "the config has no applications key, so the RayService never turns ready").
-			Fix("list the applications under applications").WarnIf(!config.Present() || obj.Ray().Before(rayversion.Since(8)))
+			Fix("list the applications under applications").WarnIf(!config.Present() || obj.Ray().Before(platform.RayMultiApplicationOnly))
 	},
 }
 
@@ -38,7 +38,7 @@ var serveIgnoredKey = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		report.DuplicateKeys(obj.ServeConfig().Document)
 		// Older releases had other keys.
-		if obj.Ray().Before(rayversion.Since(facts.OldestCheckedRay)) || !obj.ServeConfig().Get("applications").Present() {
+		if obj.Ray().Before(platform.OldestCheckedRay) || !obj.ServeConfig().Get("applications").Present() {
 			return
 		}
 		configSchema.CheckKeys(obj, report, obj.ServeConfig())
@@ -68,7 +68,7 @@ var serveValue = check.Rule{
 		set := func(key string) bool { return options.Get(key).Present() && options.Get(key).Data != "" }
 		if set("ssl_keyfile") != set("ssl_certfile") && configSchema.Keys["http_options"].Knows(obj.Ray(), "ssl_keyfile") {
 			report.AtValue(options, "Serve takes ssl_keyfile and ssl_certfile only together, so it refuses the config").Fix("set both, or neither").
-				WarnIf(obj.Ray().Before(rayversion.Since(52)))
+				WarnIf(obj.Ray().Before(platform.MiddleCheckedRay))
 		}
 		for _, app := range obj.Applications() {
 			if name := app.Get("name"); name.Data == "" {

@@ -5,8 +5,8 @@ import (
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/ordered"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 var servePlacement = check.Rule{
@@ -25,11 +25,11 @@ var servePlacement = check.Rule{
 			if selectors := d.Get("placement_group_bundle_label_selector"); selectors.Kind() == embedded.List && deploymentSchema.Knows(obj.Ray(), "placement_group_bundle_label_selector") {
 				if count := len(selectors.Items()); !bundles.Present() || count != 1 && count != len(bundles.Items()) {
 					report.AtValue(selectors, "the selectors do not match placement_group_bundles, so Serve refuses the config").
-						Fix("list the bundles, and one selector for all or one for each").WarnIf(obj.Ray().Before(rayversion.Since(54)))
+						Fix("list the bundles, and one selector for all or one for each").WarnIf(obj.Ray().Before(platform.NewestCheckedRay))
 				}
 			}
 			if bundles.Kind() == embedded.List {
-				checkBundles(report, d, bundles, obj.Ray().Before(rayversion.Since(facts.OldestCheckedRay)))
+				checkBundles(report, d, bundles, obj.Ray().Before(platform.OldestCheckedRay))
 			}
 		}
 	},

@@ -6,8 +6,8 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 var replicasSchema = wholeThat(`a number above 0, or "auto"`, between(1, math.Inf(1))).OrNull()
@@ -30,7 +30,7 @@ var serveReplicas = check.Rule{
 				}
 				if external.Data == true && (auto || scaling.Present()) && applicationSchema.Knows(obj.Ray(), "external_scaler_enabled") {
 					report.AtValue(d, "Serve refuses its own autoscaling beside external_scaler_enabled").Fix("give the deployment a fixed num_replicas").
-						WarnIf(obj.Ray().Before(rayversion.Since(54)))
+						WarnIf(obj.Ray().Before(platform.NewestCheckedRay))
 				}
 				checkReplicaBounds(report, scaling, auto)
 			}

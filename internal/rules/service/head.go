@@ -10,6 +10,7 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -80,15 +81,19 @@ var portsNoGCS = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		serviceType, _ := headServiceType(obj)
 		custom := obj.Cluster.HeadGroupSpec.HeadService
-		if !published(serviceType) && (custom == nil || custom.Spec.ClusterIP == corev1.ClusterIPNone) {
+		byDefault := !published(serviceType) && custom == nil
+		if !published(serviceType) && custom != nil && custom.Spec.ClusterIP == corev1.ClusterIPNone || byDefault && obj.Platform().Has(platform.HeadlessHeadService) {
 			return
 		}
 		port, known := obj.Starts()[0].Port("port", utils.DefaultGcsServerPort)
 		joins := slices.ContainsFunc(obj.Starts()[1:], func(s facts.Start) bool { return obj.Cluster.MostPods(s.Group) > 0 })
 		if _, ok := headPort(obj, numbered(port)); known && joins && !ok {
-			report.At(obj.Cluster.Head().RayPath("ports"), "the head Service does not pass port %d, so workers cannot reach the head", port).
+			f := report.At(obj.Cluster.Head().RayPath("ports"), "the head Service does not pass port %d, so workers cannot reach the head", port).
 				Fix("add {name: gcs-server, containerPort: %d}", port).
 				WarnIf(slices.ContainsFunc(obj.Starts(), func(s facts.Start) bool { return s.Mode == facts.ParamsUnused || facts.Has(s.Params, "address") }))
+			if byDefault {
+				f.Without(platform.HeadlessHeadService)
+			}
 		}
 	},
 }
@@ -99,12 +104,15 @@ var portsNoServe = check.Rule{
 	Summary:  "A RayService's head that lists ports must name one serve.",
 	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		serves := func(port corev1.ContainerPort) bool {
-			return port.Name == utils.ServingPortName || strings.HasPrefix(port.Name, utils.ServingPortName+"-")
+		ray := obj.Cluster.Head().Ray()
+		if ray == nil || len(ray.Ports) == 0 || obj.Service.ServeService != nil ||
+			slices.ContainsFunc(ray.Ports, func(port corev1.ContainerPort) bool { return port.Name == utils.ServingPortName }) {
+			return
 		}
-		if ray := obj.Cluster.Head().Ray(); ray != nil && len(ray.Ports) > 0 && !slices.ContainsFunc(ray.Ports, serves) && obj.Service.ServeService == nil {
-			report.At(obj.Cluster.Head().RayPath("ports"), "listing ports switches off the defaults, and none is named serve, so the serve Service is never created").
-				Fix("add {name: serve, containerPort: 8000}")
+		f := report.At(obj.Cluster.Head().RayPath("ports"), "listing ports switches off the defaults, and none is named serve, so the serve Service is never created").
+			Fix("add {name: serve, containerPort: 8000}")
+		if slices.ContainsFunc(ray.Ports, func(port corev1.ContainerPort) bool { return strings.HasPrefix(port.Name, utils.ServingPortName+"-") }) {
+			f.Without(platform.ServePortsMerged)
 		}
 	},
 }

@@ -30,6 +30,13 @@
   - field: spec.headGroupSpec.template.spec.containers[0].ports
     message: the head Service does not pass port 6379, so workers cannot reach the head
     fix: 'add {name: gcs-server, containerPort: 6379}'
+- rule: ports-no-gcs
+  policy: {kuberay: {version: "1.1"}}
+  bad: {headRay.ports: [*dashboard]}
+  finds:
+  - field: spec.headGroupSpec.template.spec.containers[0].ports
+    message: the head Service does not pass port 6379, so workers cannot reach the head (KubeRay 1.1; this holds before 1.2)
+    fix: 'add {name: gcs-server, containerPort: 6379}'
 
 - rule: ports-no-serve
   kind: RayService
@@ -38,6 +45,14 @@
   finds:
   - field: spec.rayClusterConfig.headGroupSpec.template.spec.containers[0].ports
     message: listing ports switches off the defaults, and none is named serve, so the serve Service is never created
+    fix: 'add {name: serve, containerPort: 8000}'
+- rule: ports-no-serve
+  kind: RayService
+  policy: {kuberay: {version: "1.5"}}
+  bad: {headRay.ports: [*dashboard, *gcs, {name: serve-http, containerPort: 8000}]}
+  finds:
+  - field: spec.rayClusterConfig.headGroupSpec.template.spec.containers[0].ports
+    message: listing ports switches off the defaults, and none is named serve, so the serve Service is never created (KubeRay 1.5; this holds before 1.6)
     fix: 'add {name: serve, containerPort: 8000}'
 
 - rule: ports-dashboard-mismatch

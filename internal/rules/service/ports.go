@@ -13,6 +13,7 @@ import (
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/fieldcheck"
 	"raygate.io/raygate/internal/fieldpath"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 )
 
@@ -94,7 +95,7 @@ var portsDuplicate = check.Rule{
 	Severity: finding.Error,
 	Summary:  "A Service would list a port or a port name twice, counting the ports that KubeRay adds.",
 	Applies:  facts.OwnsCluster,
-	Check:    forEachService(serviceCheck.duplicatePorts),
+	Check:    forEachService(ofUsedPorts(serviceCheck.duplicatePorts)),
 }
 
 func (c serviceCheck) duplicatePorts() {
@@ -138,7 +139,7 @@ var servicePortInvalid = check.Rule{
 	Severity: finding.Error,
 	Summary:  "A port of headService or serveService is invalid.",
 	Applies:  facts.OwnsCluster,
-	Check:    forEachService(serviceCheck.ownPorts),
+	Check:    forEachService(ofUsedPorts(serviceCheck.ownPorts)),
 }
 
 func (c serviceCheck) ownPorts() {
@@ -180,5 +181,16 @@ func (c serviceCheck) nodePort(at *fieldpath.Path, port fieldcheck.Port, taken f
 	case port.Number < lowest || port.Number > highest:
 		c.Invalid(at.Field(), "the nodePort is outside the usual range").
 			Fix("use %d to %d, unless the cluster has another --service-node-port-range", lowest, highest).WarnIf(true)
+	}
+}
+
+// ofUsedPorts wraps a check of a Service's ports. An older KubeRay replaces those of serveService.
+func ofUsedPorts(checkPorts func(serviceCheck)) func(serviceCheck) {
+	return func(c serviceCheck) {
+		if c.serve {
+			c.Report.With(platform.ServePortsMerged, func() { checkPorts(c) })
+		} else {
+			checkPorts(c)
+		}
 	}
 }

@@ -27,5 +27,5 @@
   good: {spec.serveService.spec.ports: [{name: other, port: 8000, nodePort: 30800}]}
   finds:
   - field: spec.serveService.spec.ports[0].nodePort
-    message: a ClusterIP Service cannot have a nodePort, so the API server will refuse the Serve Service
+    message: a ClusterIP Service cannot have a nodePort, so the API server will refuse the Serve Service (KubeRay 1.8; this holds from 1.6 on)
     fix: remove it, or set the type to NodePort

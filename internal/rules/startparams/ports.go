@@ -7,8 +7,8 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 // defaultPorts are reserved even where nothing listens on them, such as the dashboard's on a worker.
@@ -92,7 +92,7 @@ var startparamsPortRange = check.Rule{
 			}
 			for _, key := range []string{"min-worker-port", "max-worker-port", "ray-client-server-port", "runtime-env-agent-port"} {
 				// Elsewhere 0 stands for any free port.
-				noZero := key == "ray-client-server-port" || key == "runtime-env-agent-port" && obj.Ray().Before(rayversion.Since(53))
+				noZero := key == "ray-client-server-port" || key == "runtime-env-agent-port" && obj.Ray().Before(platform.RayFreeAgentPort)
 				if number, known := s.Number(key); known && (number > 0 || number == 0 && noZero) && number < lowestUnprivileged {
 					report.At(s.ParamPath(key), "%s is %d, and `ray start` exits below 1024", key, number).
 						Fix("use a port from 1024 to 65535").WarnIf(number == 0 && obj.RayMayBeNewer())

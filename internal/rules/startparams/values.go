@@ -12,9 +12,9 @@ import (
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 var startparamsUnknownOption = check.Rule{
@@ -31,14 +31,14 @@ var startparamsUnknownOption = check.Rule{
 					respelt := facts.Has(rayStartOptions, strings.TrimLeft(strings.ReplaceAll(strings.ToLower(p.Key), "_", "-"), "-"))
 					report.At(s.ParamPath(p.Key), "`ray start` has no option %s, so the container exits", check.Quote(p.Key)).
 						Fix("%s", report.DidYouMean(p.Key, maps.Keys(rayStartOptions), "remove it; see `ray start --help`")).
-						WarnIf(!respelt && (obj.RayMayBeNewer() || obj.Ray().Before(rayversion.Since(0)) || strings.ContainsAny(p.Key, " =$")))
-				case p.Key == "no-redirect-output" && obj.Ray().Before(rayversion.Since(54)):
+						WarnIf(!respelt && (obj.RayMayBeNewer() || obj.Ray().Before(platform.RayTwo) || strings.ContainsAny(p.Key, " =$")))
+				case p.Key == "no-redirect-output" && obj.Ray().Before(platform.NewestCheckedRay):
 					report.At(s.ParamPath(p.Key), "`ray start` lists this option but fails on it up to Ray 2.52, so the container exits").
-						Fix("remove it, and set RAY_LOG_TO_STDERR=1").WarnIf(obj.Ray().Before(rayversion.Since(facts.OldestCheckedRay)) || obj.Ray().AtLeast(rayversion.Since(53)))
-				case o.removed && obj.Ray().AtLeast(rayversion.Since(40)):
+						Fix("remove it, and set RAY_LOG_TO_STDERR=1").WarnIf(obj.Ray().Before(platform.OldestCheckedRay) || obj.Ray().AtLeast(platform.RayNoRedirectOutputWorks))
+				case o.removed && obj.Ray().AtLeast(platform.AfterOldestCheckedRay):
 					report.At(s.ParamPath(p.Key), "%s was removed from `ray start` between Ray 2.39 and 2.52, and the container exits without it", p.Key).
-						Fix("remove it").WarnIf(obj.Ray().Before(rayversion.Since(52)))
-				case o.recent && obj.Ray().Before(rayversion.Since(40)) || p.Key == "labels-file" && obj.Ray().Before(rayversion.Since(45)):
+						Fix("remove it").WarnIf(obj.Ray().Before(platform.MiddleCheckedRay))
+				case o.recent && obj.Ray().Before(platform.AfterOldestCheckedRay) || p.Key == "labels-file" && obj.Ray().Before(platform.RayLabelsFile):
 					report.At(s.ParamPath(p.Key), "%s is newer than Ray %s, so the container exits", p.Key, obj.Ray()).
 						Fix("remove it, or use a newer Ray").WarnIf(p.Key != "labels-file")
 				}
@@ -60,6 +60,11 @@ var startparamsValue = check.Rule{
 						reportValue(report, s, p, want)
 					}
 				}
+			}
+			if p, _ := s.Option("include-log-monitor"); strings.EqualFold(p.Written, "true") {
+				report.At(s.ParamPath(p.Key), "KubeRay passes %s without its value, so `ray start` exits", p.Key).Fix(`write "1"`).Without(platform.LogMonitorTakesBoolean).Repair("1")
+			} else if strings.EqualFold(p.Written, "false") {
+				report.At(s.ParamPath(p.Key), "KubeRay leaves %s out, so the log monitor stays on", p.Key).Fix(`write "0"`).WarnIf(true).Without(platform.LogMonitorTakesBoolean).Repair("0")
 			}
 			// A worker drops its temp-dir, unless that is empty.
 			if p, _ := s.Option("temp-dir"); p.Known && (s.Worker == nil || p.Value == "") && !path.IsAbs(p.Value) {
@@ -141,9 +146,9 @@ var startparamsIsolationOff = check.Rule{
 				}
 				_, on := s.Option("enable-resource-isolation")
 				number, err := strconv.ParseFloat(p.Value, 64)
-				if unset := p.Written == "" || p.Key != "cgroup-path" && err == nil && number == 0; !on && !unset && !obj.Ray().Before(rayversion.Since(facts.OldestCheckedRay+1)) {
+				if unset := p.Written == "" || p.Key != "cgroup-path" && err == nil && number == 0; !on && !unset && !obj.Ray().Before(platform.AfterOldestCheckedRay) {
 					report.At(s.ParamPath(p.Key), "%s is set without resource isolation, so `ray start` exits", p.Key).
-						Fix(`add enable-resource-isolation: "true", or remove it`).WarnIf(!p.Known || obj.RayMayBeNewer() || obj.Ray().Before(rayversion.Since(52)))
+						Fix(`add enable-resource-isolation: "true", or remove it`).WarnIf(!p.Known || obj.RayMayBeNewer() || obj.Ray().Before(platform.MiddleCheckedRay))
 				}
 			}
 		}

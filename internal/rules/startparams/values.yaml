@@ -50,6 +50,18 @@
   - field: spec.headGroupSpec.rayStartParams.temp-dir
     message: temp-dir takes an absolute path, not "tmp", so `ray start` exits
     fix: write an absolute path
+- rule: startparams-value
+  policy: {kuberay: {version: "1.6"}}
+  bad: {head.rayStartParams.include-log-monitor: "true", worker.rayStartParams.include-log-monitor: "false"}
+  good: {head.rayStartParams.include-log-monitor: "1"}
+  finds:
+  - field: spec.headGroupSpec.rayStartParams.include-log-monitor
+    message: KubeRay passes include-log-monitor without its value, so `ray start` exits (KubeRay 1.6; this holds before 1.7)
+    fix: write "1"
+  - severity: warning
+    field: spec.workerGroupSpecs[0].rayStartParams.include-log-monitor
+    message: KubeRay leaves include-log-monitor out, so the log monitor stays on (KubeRay 1.6; this holds before 1.7)
+    fix: write "0"
 
 - rule: startparams-head-only
   bad: {worker.rayStartParams.include-dashboard: "false"}

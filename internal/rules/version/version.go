@@ -2,12 +2,15 @@ package version
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/rayversion"
 	"raygate.io/raygate/pkg/workload"
@@ -69,15 +72,29 @@ var versionPythonMismatch = check.Rule{
 var versionRayversionMismatch = check.Rule{
 	ID:       "version-rayversion-mismatch",
 	Severity: finding.Error,
-	Summary:  "rayVersion must be the version in the images.",
+	Summary:  "rayVersion differs from the version in the images. It is an error only where KubeRay then uses what that Ray lacks.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		g, image := obj.ReferenceImage()
-		if !rayversion.Parse(obj.Cluster.RayVersion).Differs(image.Ray) {
+		declared := rayversion.Parse(obj.Cluster.RayVersion)
+		if !declared.Differs(image.Ray) {
 			return
 		}
-		n := report.At(obj.Cluster.Path.Child("rayVersion"), "rayVersion is %s but %s runs Ray %s, so KubeRay picks probes and features for the wrong release",
-			check.Quote(obj.Cluster.RayVersion), check.GroupName(g), image.Ray).Fix("set rayVersion to %q, or change the images", image.Ray).WarnIf(image.Guessed)
+		overstates := func(since rayversion.Version) bool { return declared.AtLeast(since) && image.Ray.Before(since) }
+		consequence, acts := "KubeRay may pick features for the wrong release", false
+		eachVersionedFeature(obj, func(_ finding.Path, feature string, since rayversion.Version) {
+			if overstates(since) {
+				consequence, acts = "KubeRay allows "+feature+", which that Ray lacks", true
+			}
+		})
+		var depends *platform.Capability
+		if overstates(platform.RayUnifiedHealthCheck) && obj.Platform().Has(platform.HTTPProbes) && slices.ContainsFunc(obj.Groups(), func(g workload.Group) bool {
+			return g.Ray() != nil && (g.Ray().LivenessProbe == nil || g.Ray().ReadinessProbe == nil)
+		}) {
+			consequence, acts, depends = "KubeRay probes an endpoint that this Ray does not serve", true, platform.HTTPProbes
+		}
+		n := report.At(obj.Cluster.Path.Child("rayVersion"), "rayVersion is %s but %s runs Ray %s, so %s", check.Quote(obj.Cluster.RayVersion), check.GroupName(g), image.Ray, consequence).
+			Fix("set rayVersion to %q, or change the images", image.Ray).WarnIf(image.Guessed || !acts).With(depends)
 		if agreed := agreedVersion(obj); agreed.Known() {
 			n.Repair(agreed.String())
 		}
@@ -124,8 +141,7 @@ var versionFeatureTooNew = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		declared := rayversion.Parse(obj.Cluster.RayVersion)
 		agreed := agreedVersion(obj)
-		need := func(field finding.Path, feature string, minor int) {
-			since := rayversion.Since(minor)
+		eachVersionedFeature(obj, func(field finding.Path, feature string, since rayversion.Version) {
 			if declared.AtLeast(since) {
 				return
 			}
@@ -134,28 +150,43 @@ var versionFeatureTooNew = check.Rule{
 			if obj.Cluster.RayVersion == "" && agreed.AtLeast(since) {
 				n.Edit = &finding.Edit{Field: obj.Cluster.Path.Child("rayVersion"), Value: agreed.String()}
 			}
-		}
-		spec := obj.Cluster.RayClusterSpec
-		switch {
-		case !utils.IsAuthEnabled(spec):
-		case utils.IsK8sAuthEnabled(spec.AuthOptions):
-			need(obj.Cluster.Path.Child("authOptions.enableK8sTokenAuth"), "Kubernetes token auth", 55)
-		default:
-			need(obj.Cluster.Path.Child("authOptions.mode"), "token auth", 52)
-		}
-		if spec.IdleTerminationOptions != nil {
-			need(obj.Cluster.Path.Child("idleTerminationOptions"), "idle termination", 60)
-		}
+		})
 		for _, g := range obj.Groups() {
-			if g.Worker != nil && len(g.Worker.LabelRefs) > 0 {
-				need(g.Path.Child("labelRefs"), "labelRefs", 45)
-			}
-			if g.Worker != nil && ptr.Deref(g.Worker.Priority, 0) != 0 {
-				need(g.Path.Child("priority"), "a group's priority", 56)
-			}
-			if policy := g.Template.Spec.RestartPolicy; policy != "" && policy != "Never" && obj.Cluster.Autoscaling() && utils.IsAutoscalingV2Enabled(spec) {
-				need(g.Path.Child("template.spec.restartPolicy"), "under autoscaler v2, a restartPolicy other than Never", 56)
+			if restartsUnderV2(obj, g) {
+				report.At(g.Path.Child("template.spec.restartPolicy"), "under autoscaler v2, KubeRay refuses a restartPolicy other than Never").
+					Fix("remove it").Without(platform.FlexibleRestartPolicy)
 			}
 		}
 	},
+}
+
+func restartsUnderV2(obj *facts.Object, g workload.Group) bool {
+	policy := g.Template.Spec.RestartPolicy
+	return policy != "" && policy != corev1.RestartPolicyNever && obj.Cluster.Autoscaling() && utils.IsAutoscalingV2Enabled(obj.Cluster.RayClusterSpec)
+}
+
+// eachVersionedFeature visits the features in use that KubeRay allows only from a certain rayVersion.
+func eachVersionedFeature(obj *facts.Object, need func(field finding.Path, feature string, since rayversion.Version)) {
+	spec := obj.Cluster.RayClusterSpec
+	switch {
+	case !utils.IsAuthEnabled(spec):
+	case utils.IsK8sAuthEnabled(spec.AuthOptions):
+		need(obj.Cluster.Path.Child("authOptions.enableK8sTokenAuth"), "Kubernetes token auth", platform.RayKubernetesTokenAuth)
+	default:
+		need(obj.Cluster.Path.Child("authOptions.mode"), "token auth", platform.RayTokenAuth)
+	}
+	if spec.IdleTerminationOptions != nil {
+		need(obj.Cluster.Path.Child("idleTerminationOptions"), "idle termination", platform.RayIdleTermination)
+	}
+	for _, g := range obj.Groups() {
+		if g.Worker != nil && len(g.Worker.LabelRefs) > 0 {
+			need(g.Path.Child("labelRefs"), "labelRefs", platform.RayLabelsFile)
+		}
+		if g.Worker != nil && ptr.Deref(g.Worker.Priority, 0) != 0 {
+			need(g.Path.Child("priority"), "a group's priority", platform.RayGroupPriority)
+		}
+		if restartsUnderV2(obj, g) && obj.Platform().Has(platform.FlexibleRestartPolicy) {
+			need(g.Path.Child("template.spec.restartPolicy"), "under autoscaler v2, a restartPolicy other than Never", platform.RayFlexibleRestartPolicy)
+		}
+	}
 }

@@ -51,12 +51,19 @@
     fix: give every group's tag the same -py suffix
 
 - rule: version-rayversion-mismatch
-  both: {headRay.image: "rayproject/ray:2.54.0"}
-  bad: {cluster.rayVersion: "2.46.0"}
-  good: {cluster.rayVersion: "2.54.0"}
+  both: {headRay.image: "rayproject/ray:2.46.0", workerRay.image: "rayproject/ray:2.46.0"}
+  bad: {cluster.rayVersion: "2.54.0"}
+  good: {cluster.rayVersion: "2.46.0"}
   finds:
   - field: spec.rayVersion
-    message: rayVersion is "2.46.0" but the head runs Ray 2.54.0, so KubeRay picks probes and features for the wrong release
+    message: rayVersion is "2.54.0" but the head runs Ray 2.46.0, so KubeRay probes an endpoint that this Ray does not serve (KubeRay 1.8; this holds from 1.6 on)
+    fix: set rayVersion to "2.46.0", or change the images
+- rule: version-rayversion-mismatch
+  bad: {cluster.rayVersion: "2.46.0"}
+  finds:
+  - severity: warning
+    field: spec.rayVersion
+    message: rayVersion is "2.46.0" but the head runs Ray 2.54.0, so KubeRay may pick features for the wrong release
     fix: set rayVersion to "2.54.0", or change the images
 - rule: version-rayversion-mismatch
   both: {headRay.image: &rhoai "quay.io/rhoai/ray:2.35.0-py311-cu121-torch24-fa26", workerRay.image: *rhoai}
@@ -64,8 +71,15 @@
   good: {cluster.rayVersion: "2.35"}
   finds:
   - field: spec.rayVersion
-    message: rayVersion is "3.35.0" but the head runs Ray 2.35.0, so KubeRay picks probes and features for the wrong release
+    message: rayVersion is "3.35.0" but the head runs Ray 2.35.0, so KubeRay probes an endpoint that this Ray does not serve (KubeRay 1.8; this holds from 1.6 on)
     fix: set rayVersion to "2.35.0", or change the images
+- rule: version-rayversion-mismatch
+  both: {cluster.rayVersion: "2.52.0", cluster.authOptions.mode: token, headRay.image: &old "rayproject/ray:2.51.0", workerRay.image: *old}
+  good: {headRay.image: &new "rayproject/ray:2.52.0", workerRay.image: *new}
+  finds:
+  - field: spec.rayVersion
+    message: rayVersion is "2.52.0" but the head runs Ray 2.51.0, so KubeRay allows token auth, which that Ray lacks
+    fix: set rayVersion to "2.51.0", or change the images
 
 - rule: version-submitter-mismatch
   kind: RayJob
@@ -107,3 +121,16 @@
   - field: spec.idleTerminationOptions
     message: idle termination needs rayVersion 2.60 or later, but it is "2.54.0", so KubeRay refuses the spec
     fix: run Ray 2.60 or later, and say so in rayVersion
+- rule: version-feature-too-new
+  policy: {kuberay: {version: "1.7"}}
+  both:
+    cluster.enableInTreeAutoscaling: true
+    cluster.autoscalerOptions.version: v2
+    cluster.rayVersion: "2.56.0"
+    headRay.image: "rayproject/ray:2.56.0"
+    workerRay.image: "rayproject/ray:2.56.0"
+  bad: {workerPod.restartPolicy: Always}
+  finds:
+  - field: spec.workerGroupSpecs[0].template.spec.restartPolicy
+    message: under autoscaler v2, KubeRay refuses a restartPolicy other than Never (KubeRay 1.7; this holds before 1.8)
+    fix: remove it

@@ -1,4 +1,4 @@
-// Command generate writes the built-in schema, from the CRDs of the KubeRay module in go.mod, to the file it is given.
+// Command generate writes the built-in schemas, from the CRDs in each KubeRay release's module, to the folder it is given.
 package main
 
 import (
@@ -15,19 +15,22 @@ import (
 
 func main() {
 	if len(os.Args) != 2 {
-		log.Fatal("usage: generate FILE")
+		log.Fatal("usage: generate FOLDER")
 	}
-	if err := generate(os.Args[1]); err != nil {
-		log.Fatal(err)
+	for _, release := range schema.Releases {
+		if err := generate(release.String(), os.Args[1]); err != nil {
+			log.Fatal(err)
+		}
 	}
 }
 
-func generate(file string) error {
-	download := exec.Command("go", "mod", "download", "-json", "github.com/ray-project/kuberay/ray-operator")
-	download.Stderr = os.Stderr
+func generate(release, folder string) error {
+	download := exec.Command("go", "mod", "download", "-json", "github.com/ray-project/kuberay/ray-operator@v"+release)
+	// Outside the module, the download leaves go.sum alone.
+	download.Dir, download.Stderr = os.TempDir(), os.Stderr
 	out, err := download.Output()
 	if err != nil {
-		return fmt.Errorf("finding the KubeRay module: %w: %s", err, out)
+		return fmt.Errorf("finding the module of KubeRay %s: %w: %s", release, err, out)
 	}
 	var module struct{ Dir string }
 	if err := json.Unmarshal(out, &module); err != nil {
@@ -41,5 +44,5 @@ func generate(file string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(file, data, 0o644)
+	return os.WriteFile(filepath.Join(folder, release+".json"), data, 0o644)
 }

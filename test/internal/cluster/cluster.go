@@ -54,20 +54,29 @@ func Main(m *testing.M, setUp func(*Cluster) error) {
 
 // Start starts a cluster, first installing its programs if they are missing.
 func Start() (*Cluster, error) {
+	module, err := tools.ModuleDir(KubeRayModule)
+	if err != nil {
+		return nil, err
+	}
+	return StartWith(module)
+}
+
+// StartWith is Start with the CRDs of the KubeRay module in a folder.
+func StartWith(kubeRay string) (*Cluster, error) {
 	log.SetLogger(logr.Discard())
 	scope, err := process.NewScope()
 	if err != nil {
 		return nil, err
 	}
 	c := &Cluster{Scope: scope}
-	if err := c.start(); err != nil {
+	if err := c.start(kubeRay); err != nil {
 		c.Stop()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Cluster) start() (err error) {
+func (c *Cluster) start(kubeRay string) (err error) {
 	if c.apiServer, err = c.tether("kube-apiserver"); err != nil {
 		return err
 	}
@@ -93,7 +102,7 @@ func (c *Cluster) start() (err error) {
 	if c.Account, err = c.User("admin", "system:masters"); err != nil {
 		return err
 	}
-	return c.installKubeRayCRDs()
+	return c.InstallKubeRayCRDs(kubeRay)
 }
 
 func (c *Cluster) tether(name string) (process.Tethered, error) {

@@ -27,8 +27,12 @@ func readCRDs(module, folder string) ([]*apiextensionsv1.CustomResourceDefinitio
 	if err != nil {
 		return nil, err
 	}
-	options := envtest.CRDInstallOptions{Paths: []string{filepath.Join(dir, folder)}, ErrorIfPathMissing: true}
-	err = envtest.ReadCRDFiles(&options)
+	return readCRDFolder(filepath.Join(dir, folder))
+}
+
+func readCRDFolder(folder string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	options := envtest.CRDInstallOptions{Paths: []string{folder}, ErrorIfPathMissing: true}
+	err := envtest.ReadCRDFiles(&options)
 	return options.CRDs, err
 }
 
@@ -40,8 +44,9 @@ func (c *Cluster) InstallCRDs(crds []*apiextensionsv1.CustomResourceDefinition) 
 	return envtest.WaitForCRDs(c.Config, crds, envtest.CRDInstallOptions{MaxTime: process.Patience, PollInterval: 50 * time.Millisecond})
 }
 
-func (c *Cluster) installKubeRayCRDs() error {
-	crds, err := readCRDs(KubeRayModule, "config/crd/bases")
+// InstallKubeRayCRDs installs, or changes to, the CRDs of the KubeRay module in a folder.
+func (c *Cluster) InstallKubeRayCRDs(module string) error {
+	crds, err := readCRDFolder(filepath.Join(module, "config", "crd", "bases"))
 	if err != nil {
 		return err
 	}

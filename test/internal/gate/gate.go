@@ -141,16 +141,22 @@ func (g *Gate) mountedArgs(ctx context.Context) ([]string, error) {
 // called reports whether a request has reached both webhooks. Their verdicts do not matter.
 func (g *Gate) called(ctx context.Context) error {
 	probeErr := g.cluster.Client.Create(ctx, fixture.RayCluster("default"), client.DryRunAll)
-	response, err := http.Get("http://" + g.metricsAddress + "/metrics")
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	metrics, err := io.ReadAll(response.Body)
+	metrics, err := g.Metrics()
 	for _, webhook := range []string{"mutate", "validate"} {
-		if !regexp.MustCompile(`raygate_admission_requests_total\{.*webhook="` + webhook + `"`).Match(metrics) {
+		if !regexp.MustCompile(`raygate_admission_requests_total\{.*webhook="` + webhook + `"`).MatchString(metrics) {
 			return errors.Join(fmt.Errorf("the API server has not called /%s", webhook), probeErr, err)
 		}
 	}
 	return nil
+}
+
+// Metrics returns the replica's metrics as text.
+func (g *Gate) Metrics() (string, error) {
+	response, err := http.Get("http://" + g.metricsAddress + "/metrics")
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	metrics, err := io.ReadAll(response.Body)
+	return string(metrics), err
 }

@@ -29,6 +29,15 @@ func ModuleDir(module string) (string, error) {
 	return output("go", "list", "-m", "-f", "{{.Dir}}", module)
 }
 
+// ReleaseDir returns the folder of any release of a module.
+func ReleaseDir(module, version string) (string, error) {
+	// Outside the checkout, the download leaves go.sum alone.
+	if _, err := output("go", "-C", os.TempDir(), "mod", "download", module+"@v"+version); err != nil {
+		return "", err
+	}
+	return output("go", "-C", os.TempDir(), "list", "-m", "-f", "{{.Dir}}", module+"@v"+version)
+}
+
 // Build compiles raygate into dir and returns the binary's path.
 func Build(dir string) (string, error) {
 	binary := filepath.Join(dir, "raygate")
