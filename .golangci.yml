@@ -11,7 +11,7 @@ linters:
       rules:
         # docs/architecture.md shows the layers. A package imports only from those below its own.
         engine:
-          files: ["**/pkg/**", "**/internal/rules/**", "**/internal/verdict/**", "**/internal/state/**", "**/internal/check/**", "**/internal/facts/**", "**/internal/fieldcheck/**", "**/internal/fieldpath/**", "**/internal/embedded/**", "**/internal/rayschema/**", "!$test"]
+          files: ["**/pkg/**", "**/internal/rules/**", "**/internal/verdict/**", "**/internal/state/**", "**/internal/check/**", "**/internal/facts/**", "**/internal/podspec/**", "**/internal/scheduling/**", "**/internal/platform/**", "**/internal/fieldcheck/**", "**/internal/fieldpath/**", "**/internal/embedded/**", "**/internal/rayschema/**", "!$test"]
           deny:
             - {pkg: os, desc: "the engine touches no disk"}
             - {pkg: net/http, desc: "the engine touches no network"}
@@ -37,7 +37,7 @@ linters:
             - {pkg: raygate.io/raygate/pkg/validate, desc: "rules report raw findings"}
             - {pkg: raygate.io/raygate/pkg/inventory, desc: "rules read the snapshot that facts gives them"}
         below-the-rules:
-          files: ["**/internal/verdict/**", "**/internal/check/**", "**/internal/facts/**", "**/internal/fieldcheck/**", "**/internal/fieldpath/**", "**/internal/embedded/**", "**/internal/rayschema/**", "!$test"]
+          files: ["**/internal/verdict/**", "**/internal/check/**", "**/internal/facts/**", "**/internal/podspec/**", "**/internal/scheduling/**", "**/internal/fieldcheck/**", "**/internal/fieldpath/**", "**/internal/embedded/**", "**/internal/rayschema/**", "!$test"]
           deny:
             - {pkg: raygate.io/raygate/internal/rules, desc: "rules sit above what they stand on"}
             - {pkg: raygate.io/raygate/pkg/engine, desc: "rules sit above what they stand on"}

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Prints the path of a program that the tests need, installing it first if necessary.
 #
-#   hack/tool.sh kube-apiserver|etcd|kubectl|helm|kustomize|golangci-lint|actionlint|apidiff|ray-VERSION|kuberay-VERSION|kueue-VERSION
+#   hack/tool.sh kube-apiserver|kube-scheduler|kube-controller-manager|etcd|kubectl
+#   hack/tool.sh helm|kustomize|golangci-lint|actionlint|apidiff|ray-VERSION|kuberay-VERSION|kueue-VERSION
 #
 # The control plane comes from KUBEBUILDER_ASSETS, else from conda-forge where micromamba exists,
 # else from setup-envtest. For a Ray release, the path is that of a Python that has it, from conda-forge,
@@ -16,7 +17,7 @@ readonly kubernetes=1.34.3
 program=$name module='' source=''
 
 case $name in
-  kube-apiserver | etcd | kubectl)
+  kube-apiserver | etcd | kubectl | kube-scheduler | kube-controller-manager)
     if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
       [[ -x $KUBEBUILDER_ASSETS/$name ]] || { echo "no $name in KUBEBUILDER_ASSETS ($KUBEBUILDER_ASSETS)" >&2; exit 1; }
       echo "$KUBEBUILDER_ASSETS/$name"
@@ -68,4 +69,5 @@ if [[ ! -e $prefix/.installed ]]; then
   if command -v flock >/dev/null; then flock 9; fi
   [[ -e $prefix/.installed ]] || install >&2
 fi
+[[ -x $prefix/bin/$program ]] || { echo "$program is not among what was installed in $prefix; install micromamba, and remove that folder" >&2; exit 1; }
 echo "$prefix/bin/$program"

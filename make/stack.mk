@@ -4,6 +4,7 @@
 e2e:
 	go test -tags e2e -count 1 -parallel 16 -timeout 30m ./test/e2e
 	go test -tags e2e -count 1 -timeout 30m ./test/releases -kuberay 1.4.2,1.8.0 -kueue 0.17.8
+	go test -tags e2e -count 1 -timeout 30m ./test/differential -run ControlPlane
 
 e2e-releases:
 	go test -tags e2e -count 1 -timeout 90m -v ./test/releases

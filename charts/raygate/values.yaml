@@ -11,6 +11,17 @@ imagePullSecrets: []
 policy:
   mode: enforce
 
+# What raygate may watch beyond Kueue's and KubeRay's objects. With a group off, it says nothing that depends on it.
+context:
+  # LimitRanges, ResourceQuotas, ServiceAccounts, and the priority and runtime classes.
+  podAdmission: true
+  # Nodes and Karpenter's NodePools.
+  nodes: true
+  # PersistentVolumeClaims.
+  volumes: true
+  # NetworkPolicies and Istio's PeerAuthentications.
+  network: true
+
 certificates:
   # selfManaged, certManager or existingSecret.
   mode: selfManaged

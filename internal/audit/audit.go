@@ -34,6 +34,8 @@ type Options struct {
 	Releases []platform.Target
 	// Namespace is empty for all namespaces.
 	Namespace string
+	// SecretKeys is as in watch.Scope.
+	SecretKeys bool
 	// Now decides which exceptions have expired.
 	Now time.Time
 }
@@ -73,8 +75,12 @@ func Run(ctx context.Context, config *rest.Config, options Options) (*Result, er
 		return nil, err
 	}
 	a := auditor{Result: &Result{time: options.Now}, engine: engine.Engine{Policy: options.Policy, Store: &inventory.Store{}}, parents: map[parent]bool{}}
-	if err := watch.Load(ctx, client, a.engine.Store); err != nil {
-		return nil, fmt.Errorf("cannot read the cluster's queues: %w", err)
+	scope := watch.Scope{SecretKeys: options.SecretKeys}
+	if options.Namespace != "" {
+		scope.Namespaces = []string{options.Namespace}
+	}
+	if err := watch.Load(ctx, client, a.engine.Store, scope); err != nil {
+		return nil, fmt.Errorf("cannot read the cluster: %w", err)
 	}
 	store := (*state.Store)(a.engine.Store)
 	store.SetReleases(options.Releases)
@@ -82,6 +88,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) (*Result, er
 		a.schema = schema.For(a.platform[0])
 	}
 	a.noteGaps(resources)
+	a.Notes = append(a.Notes, watch.Gaps(store.Snapshot(), scope)...)
 	for _, r := range resources {
 		if err := r.each(ctx, client, options.Namespace, func(data []byte) error { return a.add(r, data) }); err != nil {
 			return nil, err
@@ -110,11 +117,6 @@ func (a *auditor) noteGaps(resources []resource) {
 	for _, kind := range kinds {
 		if !slices.ContainsFunc(resources, func(r resource) bool { return r.kind == kind }) {
 			a.Notes = append(a.Notes, "the cluster has no CRD for "+kind)
-		}
-	}
-	for _, kind := range state.Descriptors {
-		if err := (*state.Store)(a.engine.Store).Snapshot().Fault(kind); err != nil && !kind.Optional {
-			a.Notes = append(a.Notes, fmt.Sprintf("rules that read a %s may miss faults: %v", kind.Kind, err))
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (r *Reporter) At(field finding.Path, format string, args ...any) *Finding {
 		Finding:       finding.Finding{Rule: r.rule.ID, Severity: r.rule.Severity, Field: field, Message: fmt.Sprintf(format, args...)},
 		KubeRayErrors: r.rule.KubeRayErrors, Policy: r.rule.Policy,
 	})
-	return &r.findings[len(r.findings)-1]
+	return r.findings[len(r.findings)-1].DenyIf(r.rule.Cluster && r.obj.Policy().Cluster.Severity == finding.Error)
 }
 
 // UnderQueue is At for a fault that holds only because of the queue label. It says so if the user did not write that.

@@ -22,6 +22,8 @@ type Rule struct {
 	// Policy marks a rule that enforces the policy, where the others predict a failure. It runs first, is never
 	// skipped, and reports what it cannot check, since otherwise the user would decide whether it applies.
 	Policy bool
+	// Cluster marks a rule that depends on the cluster's other objects. The policy sets the severity of all those at once.
+	Cluster bool
 	// KubeRayErrors is set where KubeRay's own validation refuses the same fault. It holds a part of each error
 	// that KubeRay gives for it, by which the verdict knows that kuberay-validation only repeats this rule.
 	KubeRayErrors []string

@@ -1,19 +1,14 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"raygate.io/raygate/internal/audit"
-	"raygate.io/raygate/internal/kubename"
 	"raygate.io/raygate/internal/platform"
-	"raygate.io/raygate/internal/report"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/policy"
 )
@@ -21,9 +16,10 @@ import (
 const policyReportFormat = "policyreport"
 
 type auditFlags struct {
-	output                                 outputFlags
-	policy, kubeconfig, context, namespace string
-	releases                               []platform.Target
+	output            outputFlags
+	cluster           clusterFlags
+	policy, namespace string
+	releases          []platform.Target
 }
 
 func newAuditCommand() *cobra.Command {
@@ -44,9 +40,8 @@ Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not
 	}
 	f.output.register(cmd, policyReportFormat)
 	flags := cmd.Flags()
-	flags.StringVar(&f.policy, "policy", "", "the policy `file` (default "+defaultPolicyFile+" if it exists, else the built-in policy)")
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default $KUBECONFIG, else ~/.kube/config, else the pod's account)")
-	flags.StringVar(&f.context, "context", "", "the `name` of the kubeconfig context to use")
+	addPolicyFlag(cmd, &f.policy)
+	f.cluster.register(cmd)
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "audit only the namespace of this `name`")
 	flags.BoolP("all-namespaces", "A", false, "audit all namespaces, which is the default")
 	addReleaseFlags(cmd, &f.releases, "the cluster's")
@@ -55,37 +50,23 @@ Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not
 }
 
 func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
-	if cmd.Flags().Changed("namespace") && !kubename.DNSLabel(f.namespace) {
-		return fmt.Errorf("--namespace %q is not a namespace's name", f.namespace)
+	if err := checkNamespaces(f.namespace); err != nil && cmd.Flags().Changed("namespace") {
+		return err
 	}
 	p, err := loadPolicy(f.policy)
 	if err != nil {
 		return err
 	}
-	config, err := f.restConfig()
+	config, _, err := f.cluster.connect()
 	if err != nil {
 		return err
 	}
-	result, err := audit.Run(cmd.Context(), config, audit.Options{Policy: p, Releases: f.releases, Namespace: f.namespace, Now: time.Now()})
+	result, err := audit.Run(cmd.Context(), config, audit.Options{Policy: p, Releases: f.releases, Namespace: f.namespace, SecretKeys: f.cluster.secretKeys, Now: time.Now()})
 	if err != nil {
 		return err
 	}
-	for _, note := range result.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "raygate: note:", report.Printable(note))
-	}
+	printNotes(cmd, result.Notes)
 	return f.print(cmd, result, p)
-}
-
-func (f *auditFlags) restConfig() (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = f.kubeconfig
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: f.context}).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no cluster to audit: set --kubeconfig or KUBECONFIG, or choose a context with --context")
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
-	}
-	return config, nil
 }
 
 func (f *auditFlags) print(cmd *cobra.Command, result *audit.Result, p *policy.Policy) error {

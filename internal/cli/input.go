@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,11 +45,16 @@ func loadPolicy(path string) (*policy.Policy, error) {
 	return p, nil
 }
 
+func addPolicyFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "policy", "", "the policy `file` (default "+defaultPolicyFile+" if it exists, else the built-in policy)")
+}
+
 // inputFlags are the flags that validate and mutate share.
 type inputFlags struct {
-	policy, queue string
-	asFound       bool
-	releases      []platform.Target
+	policy, queue, namespace string
+	asFound, live            bool
+	cluster                  clusterFlags
+	releases                 []platform.Target
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -58,7 +64,10 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		}
 		return nil
 	}
-	cmd.Flags().StringVar(&f.policy, "policy", "", "the policy `file` (default "+defaultPolicyFile+" if it exists, else the built-in policy)")
+	addPolicyFlag(cmd, &f.policy)
+	f.cluster.register(cmd)
+	cmd.Flags().BoolVar(&f.live, "cluster", false, "take the platform and context from the live cluster")
+	cmd.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the `name` of the namespace of objects that name none (default: with --cluster the kubeconfig's, else default)")
 	cmd.Flags().StringVar(&f.queue, "queue", "", "the `name` of every namespace's default LocalQueue")
 	addReleaseFlags(cmd, &f.releases, "a pin in the input")
 }
@@ -77,6 +86,17 @@ func (f *inputFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*
 		linter.Engine.Store.SetDefaultQueue(f.queue)
 	}
 	(*state.Store)(linter.Engine.Store).SetReleases(f.releases)
+	if linter.Namespace = f.namespace; f.namespace != "" {
+		err = checkNamespaces(f.namespace)
+	}
+	if f.live && err == nil {
+		err = f.cluster.attach(cmd, linter)
+	} else if f.cluster != (clusterFlags{}) {
+		err = cmp.Or(err, errors.New("--kubeconfig, --context and --secret-keys need --cluster"))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
 	sources, err := manifest.Find(paths, cmd.InOrStdin(), f.asFound)
 	if err != nil {
 		return nil, nil, err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"raygate.io/raygate/internal/server"
+	"raygate.io/raygate/internal/state"
 )
 
 // serveHeadroom leaves hundreds of requests between collections, and the process within 64 MiB resident,
@@ -54,6 +56,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&f.selfManaged.Service, "service", "", "with --cert-secret: `name` of the Service, in the Secret's namespace")
 	flags.StringVar(&f.selfManaged.Mutating, "mutating-configuration", "", "with --cert-secret: `name` of the MutatingWebhookConfiguration")
 	flags.StringVar(&f.selfManaged.Validating, "validating-configuration", "", "with --cert-secret: `name` of the ValidatingWebhookConfiguration")
+	flags.StringSliceVar(&f.Without, "without", nil, "do not watch these `groups` of kinds: "+strings.Join(state.Permissions, ", "))
 	addReleaseFlags(cmd, &f.Releases, "the cluster's")
 	cmd.MarkFlagsRequiredTogether("cert-secret", "service", "mutating-configuration", "validating-configuration")
 	cmd.MarkFlagsMutuallyExclusive("standalone", "cert-secret")
@@ -65,6 +68,11 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	var level slog.Level
 	if level.UnmarshalText([]byte(f.logLevel)) != nil {
 		return fmt.Errorf("--log-level is %q, not debug, info, warn or error", f.logLevel)
+	}
+	for _, group := range f.Without {
+		if !slices.Contains(state.Permissions, group) {
+			return fmt.Errorf("--without has %q, which is none of %s", group, strings.Join(state.Permissions, ", "))
+		}
 	}
 	f.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 	server.CaptureLogs(f.Log)

@@ -28,12 +28,13 @@ func newValidateCommand() *cobra.Command {
 		Use:   "validate [flags] PATH...",
 		Short: "Check manifests as the cluster would",
 		Long: `Check manifests as the cluster would: apply the webhook's mutations in memory, then every rule.
-PATH is a file, a folder, or - for standard input. Queues, flavors, namespaces and RayClusters
-anywhere in the input stand in for the cluster.
+PATH is a file, a folder, or - for standard input. Queues, namespaces, quotas, nodes and the
+like anywhere in the input stand in for the cluster, and so does the output of raygate snapshot.
 
 Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not run.`,
 		Example: `  raygate validate .
   helm template ./chart | raygate validate -
+  raygate validate --cluster job.yaml
   raygate validate --fix jobs/`,
 		RunE: f.run,
 	}

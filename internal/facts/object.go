@@ -14,6 +14,8 @@ import (
 
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/platform"
+	"raygate.io/raygate/internal/podspec"
+	"raygate.io/raygate/internal/scheduling"
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/kueue"
@@ -56,6 +58,8 @@ type Object struct {
 	runtimeEnvs lazy[[]embedded.Value]
 	resizing    lazy[Resizing]
 	podSets     lazy[[]kueue.PodSet]
+	created     lazy[[]*podspec.Pod]
+	placement   lazy[*scheduling.Placement]
 	largestPods lazy[[]corev1.ResourceList]
 	nodes       lazy[[]Node]
 	images      map[string]*rayversion.Image

@@ -45,6 +45,8 @@ type Resource struct {
 	Versions []string
 	// Namespace and Name, if set, narrow the resource.
 	Namespace, Name string
+	// MetadataOnly asks the API server for no more than that.
+	MetadataOnly bool
 	// Transform must not keep its argument.
 	Transform func(data []byte) (any, error)
 }
@@ -88,6 +90,19 @@ func (c *Client) List(ctx context.Context, r Resource) (*List, error) {
 		}
 	}
 	return nil, ErrNotInstalled
+}
+
+// Get reads one object of a resource's first version. It is nil if there is none.
+func (c *Client) Get(ctx context.Context, r Resource, name string) (*Object, error) {
+	r.Name, r.MetadataOnly = "", false
+	var data jsontext.Value
+	if err := c.read(ctx, c.request(r, r.Versions[0], metav1.ListOptions{}).Name(name), &data); apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", r.Plural, err)
+	}
+	o := &Object{}
+	return o, o.read(r, data)
 }
 
 // Each visits the objects of a resource's first version, and holds no more than two pages at a time.
@@ -147,6 +162,9 @@ func (c *Client) request(r Resource, version string, options metav1.ListOptions)
 	request := c.rest.Get().AbsPath("/apis", r.Group, version)
 	if r.Group == "" {
 		request.AbsPath("/api", version)
+	}
+	if as := map[bool]string{false: "PartialObjectMetadataList", true: "PartialObjectMetadata"}[options.Watch]; r.MetadataOnly {
+		request.SetHeader("Accept", "application/json;g=meta.k8s.io;v=v1;as="+as)
 	}
 	if r.Name != "" {
 		options.FieldSelector = "metadata.name=" + r.Name

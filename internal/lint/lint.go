@@ -33,7 +33,11 @@ type Linter struct {
 	// Schema is not needed by Mutate.
 	Schema   *schema.Set
 	NoMutate bool
-	Now      time.Time
+	// Namespace is that of the objects which name none. Empty means default.
+	Namespace string
+	// Cluster, if set, fills the store from a live cluster, given the namespaces of the input's Ray objects.
+	Cluster func(namespaces []string) error
+	Now     time.Time
 }
 
 // result is what one chunk adds to a report.
@@ -77,7 +81,7 @@ func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)
 
 // Relevant spares parsing the many documents of a repository that cannot matter.
 func Relevant(c *manifest.Chunk) bool {
-	return !c.Source.Found || c.Mentions(workload.APIGroup, "Ray") || c.Mentions(standInKinds...)
+	return !c.Source.Found || c.Mentions(workload.APIGroup, "Ray") || c.Mentions(reportedKinds...)
 }
 
 func (l *Linter) checkChunk(c *manifest.Chunk) result {
@@ -115,7 +119,7 @@ func (l *Linter) Judge(o *manifest.Object, noMutate bool) engine.Verdict {
 }
 
 func (l *Linter) request(o *manifest.Object, data []byte) engine.Request {
-	return engine.Request{APIVersion: o.APIVersion, Kind: o.Kind, Object: data, Now: l.Now}
+	return engine.Request{APIVersion: o.APIVersion, Kind: o.Kind, Namespace: l.Namespace, Object: data, Now: l.Now}
 }
 
 // decide takes a reader's finding through the verdict stage, as the engine does with those on Ray objects.
@@ -151,10 +155,10 @@ func (l *Linter) faultFinding(doc *manifest.Document) []report.Finding {
 func (l *Linter) standInFinding(o *manifest.Object) []report.Finding {
 	kind := state.StandIn(o.APIVersion, o.Kind)
 	// One of Kubernetes' own kinds that was only found may have nothing to do with Ray, and so must not fail the run.
-	if kind == nil || kind.Builtin() && o.Document.Source.Found {
+	if kind == nil || kind.ByName || kind.Builtin() && o.Document.Source.Found {
 		return nil
 	}
-	_, _, err := readStandIn(kind, o)
+	_, _, err := readStandIn(kind, o, "")
 	if err == nil {
 		return nil
 	}

@@ -37,11 +37,10 @@ func (s *survey) addPins(c *manifest.Chunk) {
 
 // putKueueConfig keeps the greatest of several texts, so that the order of the input does not matter.
 func (s *survey) putKueueConfig(text string) {
-	config, err := platform.ParseKueueConfig(text)
+	_, err := platform.ParseKueueConfig(text)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err == nil && text > s.kueueConfig {
 		s.kueueConfig = text
-		s.store.SetKueueConfig(config)
 	}
 }

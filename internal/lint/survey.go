@@ -9,33 +9,43 @@ import (
 
 	json "github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"raygate.io/raygate/internal/manifest"
+	"raygate.io/raygate/internal/snapshot"
 	"raygate.io/raygate/internal/state"
+	"raygate.io/raygate/pkg/workload"
 )
 
-// standInKinds names the stand-ins that any Ray object may need.
-var standInKinds = func() []string {
-	var kinds []string
+// standInKinds names the stand-ins that any Ray object may need, and reportedKinds those of them that are reported
+// if they are found and cannot be read.
+var standInKinds, reportedKinds = func() (all, reported []string) {
 	for _, d := range state.Descriptors {
 		if !d.LiveOnly && d.NeededBy == "" {
-			kinds = append(kinds, d.Kind)
+			if all = append(all, d.Kind); !d.Builtin() {
+				reported = append(reported, d.Kind)
+			}
 		}
 	}
-	return kinds
+	return all, reported
 }()
 
 // Survey fills the engine's store with the documents that stand in for the cluster or pin a release. It reads all the input, but
 // parses only what mentions such a kind. Kinds that few objects need are parsed only if the input has such an object.
 func (l *Linter) Survey(sources []*manifest.Source) error {
-	s := survey{store: (*state.Store)(l.Engine.Store), chosen: map[standInKey][sha256.Size]byte{}}
+	s := survey{store: (*state.Store)(l.Engine.Store), namespace: l.Namespace, chosen: map[standInKey]standIn{}, namespaces: sets.New[string]()}
 	holders, needed := map[*state.Descriptor][]*manifest.Source{}, map[*state.Descriptor]bool{}
 	err := inParallel(sources, func(c *manifest.Chunk) {
 		if c.Mentions(standInKinds...) {
 			s.add(c, func(d *state.Descriptor) bool { return d.NeededBy == "" })
 		}
-		if mayPin(c) {
+		if c.Mentions(snapshot.Kind) && c.Mentions(snapshot.Group+"/") {
+			s.addSnapshots(c)
+		} else if mayPin(c) {
 			s.addPins(c)
+		}
+		if l.Cluster != nil && c.Mentions(workload.APIGroup) {
+			s.addNamespaces(c)
 		}
 		for _, d := range state.Descriptors {
 			if d.NeededBy == "" {
@@ -58,7 +68,10 @@ func (l *Linter) Survey(sources []*manifest.Source) error {
 			})
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.fill(l.Cluster)
 }
 
 // inParallel also spreads the reading of files over the cores, since that is most of a survey's work.
@@ -92,15 +105,24 @@ type survey struct {
 	mu    sync.Mutex
 	// chosen holds a digest of each stored document. Of several with one name the greatest digest wins, so that
 	// the order of the input does not matter.
-	chosen      map[standInKey][sha256.Size]byte
+	chosen      map[standInKey]standIn
 	kueueConfig string
+	snapshots   []*manifest.Object
+	// namespace is that of the documents which name none, and namespaces holds those of the Ray objects.
+	namespace  string
+	namespaces sets.Set[string]
+}
+
+type standIn struct {
+	state.Entry
+	digest [sha256.Size]byte
 }
 
 // add stores the chunk's stand-ins of the wanted kinds. Check reports those that cannot be read.
 func (s *survey) add(c *manifest.Chunk, wanted func(*state.Descriptor) bool) {
 	for _, o := range c.Parse().Objects {
 		if kind := state.StandIn(o.APIVersion, o.Kind); kind != nil && wanted(kind) {
-			if entry, data, err := readStandIn(kind, o); err == nil {
+			if entry, data, err := readStandIn(kind, o, s.namespace); err == nil && entry.Value != nil {
 				s.put(kind, entry, sha256.Sum256(data))
 			}
 		}
@@ -111,17 +133,23 @@ func (s *survey) put(kind *state.Descriptor, entry state.Entry, digest [sha256.S
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := standInKey{kind, entry.Namespace, entry.Name}
-	if rival := s.chosen[key]; bytes.Compare(digest[:], rival[:]) > 0 {
-		s.chosen[key] = digest
-		s.store.Put(kind, entry)
+	if rival, ok := s.chosen[key].Value.(*state.Referent); ok {
+		// Which of several ConfigMaps or claims a pod gets is not known, so it may have all that any has.
+		entry.Value = rival.Or(entry.Value.(*state.Referent))
+		s.chosen[key] = standIn{Entry: entry}
+	} else if rival := s.chosen[key]; bytes.Compare(digest[:], rival.digest[:]) > 0 {
+		s.chosen[key] = standIn{entry, digest}
 	}
 }
 
-func readStandIn(kind *state.Descriptor, o *manifest.Object) (state.Entry, []byte, error) {
+func readStandIn(kind *state.Descriptor, o *manifest.Object, namespace string) (state.Entry, []byte, error) {
 	data, err := json.Marshal(o.Value, anyText, json.Deterministic(true))
 	if err != nil {
 		return state.Entry{}, nil, err
 	}
 	entry, err := kind.Parse(data)
+	if kind.Namespaced && namespace != "" && writtenSubject(o).Namespace == "" {
+		entry.Namespace = namespace
+	}
 	return entry, data, err
 }

@@ -88,7 +88,7 @@ func (p *Platform) ElasticGateOn() (on, certain bool) {
 			return on, true
 		}
 	}
-	return p.Has(ElasticByDefault), p.KueueConfig.Gates != nil && p.Kueue.Gates != nil
+	return p.Has(ElasticByDefault) || p.Kueue.OrNewer, p.KueueConfig.Gates != nil && p.Kueue.Gates != nil
 }
 
 // MaxPodSets returns how many pod sets a Workload takes.

@@ -68,12 +68,12 @@ func (p *Platform) Has(c *Capability) bool { return c.In(p.Target(c.Product).Rel
 var gatesOnByDefault = map[string]Release{"RayJobDeletionPolicy": {1, 6, 0}, "RayServiceIncrementalUpgrade": {1, 7, 0}}
 
 // KubeRayGate reports whether a feature gate is on, and whether that is certain, which it is if the operator's flags
-// were read. Where not even the release is known, every gate counts as on.
+// were read. Where not even the operator's release is known, every gate counts as on.
 func (p *Platform) KubeRayGate(gate string) (on, certain bool) {
 	t := p.KubeRay
 	if on, set := t.Gates[gate]; set {
 		return on, true
 	}
 	from, graduated := gatesOnByDefault[gate]
-	return t.Assumed || t.Unknown() || graduated && t.Release.Compare(from) >= 0, t.Gates != nil
+	return t.Assumed || t.OrNewer || t.Unknown() || graduated && t.Release.Compare(from) >= 0, t.Gates != nil
 }

@@ -88,3 +88,12 @@ func Exceeding(amounts, limits corev1.ResourceList) []corev1.ResourceName {
 	slices.Sort(over)
 	return over
 }
+
+// Compare orders two amounts. Unlike their own method, it never writes to them, so they may be shared between requests.
+func Compare(a, b resource.Quantity) int {
+	a = a.DeepCopy()
+	return a.Cmp(b.DeepCopy())
+}
+
+// Text writes an amount as Kubernetes does.
+func Text(amount resource.Quantity) string { return amount.String() }

@@ -48,7 +48,9 @@ func (r *Report) writeJSON(w io.Writer) error {
 	}
 	targets := map[string]jsonTarget{}
 	for _, t := range r.Platform {
-		targets[strings.ToLower(string(t.Product))] = jsonTarget{t.Release.String(), t.Source}
+		if r.Objects > 0 {
+			targets[strings.ToLower(string(t.Product))] = jsonTarget{t.Release.String(), t.Source}
+		}
 	}
 	return encodeJSON(w, struct {
 		Findings []jsonFinding         `json:"findings"`

@@ -21,9 +21,13 @@ import (
 	"raygate.io/raygate/internal/rules/job"
 	"raygate.io/raygate/internal/rules/kuberay"
 	"raygate.io/raygate/internal/rules/kueue"
+	"raygate.io/raygate/internal/rules/namespace"
+	"raygate.io/raygate/internal/rules/network"
+	"raygate.io/raygate/internal/rules/node"
 	"raygate.io/raygate/internal/rules/object"
 	"raygate.io/raygate/internal/rules/pod"
 	"raygate.io/raygate/internal/rules/policy"
+	"raygate.io/raygate/internal/rules/reference"
 	"raygate.io/raygate/internal/rules/runtimeenv"
 	"raygate.io/raygate/internal/rules/serve"
 	"raygate.io/raygate/internal/rules/service"
@@ -36,6 +40,7 @@ import (
 var Families = []check.Family{
 	input.Family, object.Family, pod.Family, service.Family, version.Family, container.Family, group.Family, startparams.Family, autoscaler.Family,
 	gcsft.Family, job.Family, entrypoint.Family, runtimeenv.Family, serve.Family, kueue.Family, ippr.Family, policy.Family, kuberay.Family,
+	namespace.Family, reference.Family, node.Family, network.Family,
 }
 
 // All holds every built-in rule.

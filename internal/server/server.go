@@ -33,6 +33,8 @@ type Options struct {
 	Releases []platform.Target
 	// Cluster is nil for a webhook that stands alone.
 	Cluster *rest.Config
+	// Without names the groups of permissions that the replica lacks, and whose kinds it does not watch.
+	Without []string
 	// SelfManaged is nil where the certificate is in CertDir. It needs Cluster.
 	SelfManaged *SelfManaged
 	// ShutdownDelay is how long new requests are still taken after the context ends.
@@ -144,7 +146,7 @@ func (s *server) addWatches(store *inventory.Store) error {
 	if s.Cluster == nil {
 		return nil
 	}
-	watcher, err := watch.New(s.Cluster, store, s.Log)
+	watcher, err := watch.New(s.Cluster, store, s.Log, s.Without...)
 	if err != nil {
 		return err
 	}

@@ -8,11 +8,13 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
 	json "github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"raygate.io/raygate/internal/quantity"
 )
@@ -35,7 +37,23 @@ type Descriptor struct {
 	// It spares parsing documents twice that few objects refer to.
 	NeededBy string
 
+	// Permission names the group of permissions that the chart can turn off, and is empty for a kind that is always read.
+	Permission string
+	// CallerOnly says that the webhook never reads the kind. The commands do, with their caller's credentials.
+	CallerOnly bool
+	// MetadataOnly says that the API server is asked for no more than that.
+	MetadataOnly bool
+	// ByName says that documents of the kind are too common to be reported when they cannot be read.
+	ByName bool
+
+	// Unsaved says that the kind changes too often to be in a saved snapshot. Of the others' metadata, a snapshot
+	// has the labels if keepsLabels is set, and these annotations.
+	Unsaved     bool
+	keepsLabels bool
+	annotations []string
+
 	parse func(data []byte) (Entry, error)
+	trim  func(data []byte) (Trimmed, error)
 	index func(value any) string
 }
 
@@ -49,6 +67,16 @@ type Entry struct {
 
 // Parse cuts down an object given as JSON. One that names no namespace is taken to be in "default".
 func (d *Descriptor) Parse(data []byte) (Entry, error) { return d.parse(data) }
+
+// Trimmed is an object with only the fields that Parse reads.
+type Trimmed struct {
+	Namespace, Name string
+	// Fields holds all the rest, and is nil for an object of no interest.
+	Fields map[string]any
+}
+
+// Trim cuts down an object given as JSON, and leaves it in the shape that Kubernetes gives it.
+func (d *Descriptor) Trim(data []byte) (Trimmed, error) { return d.trim(data) }
 
 // Builtin reports whether the kind is Kubernetes' own, and so also turns up in files that are not about Ray.
 func (d *Descriptor) Builtin() bool {
@@ -74,8 +102,8 @@ type Kind[T any] struct{ *Descriptor }
 type metadata struct {
 	Name              string            `json:"name"`
 	Namespace         string            `json:"namespace"`
-	Labels            map[string]string `json:"labels"`
-	Annotations       map[string]any    `json:"annotations"`
+	Labels            map[string]string `json:"labels,omitempty"`
+	Annotations       map[string]any    `json:"annotations,omitempty"`
 	DeletionTimestamp string            `json:"deletionTimestamp"`
 }
 
@@ -89,27 +117,56 @@ func newKind[T, Spec any](d Descriptor, keep func(*metadata, *Spec) (*T, error))
 }
 
 // newKindOf is newKind for a kind that needs more than its spec. Body declares the fields beside the metadata, and
-// keep also gets the whole JSON. An object for which it returns nil is of no interest, and is not stored.
+// keep also gets the whole JSON. An object for which it returns nil is of no interest, and is not stored. What it
+// removes from its arguments is left out of a saved snapshot.
 func newKindOf[T, Body any](d Descriptor, keep func(meta *metadata, body *Body, data []byte) (*T, error)) Kind[T] {
+	type object struct {
+		Metadata metadata `json:"metadata"`
+		Body     Body     `json:",embed"`
+	}
+	read := func(data []byte) (*object, *T, error) {
+		o := &object{}
+		if err := json.Unmarshal(data, o, quantity.JSON); err != nil {
+			return nil, nil, fmt.Errorf("reading a %s: %w", d.Kind, err)
+		}
+		value, err := keep(&o.Metadata, &o.Body, data)
+		return o, value, err
+	}
 	d.parse = func(data []byte) (Entry, error) {
-		var object struct {
-			Metadata metadata `json:"metadata"`
-			Body     Body     `json:",embed"`
-		}
-		if err := json.Unmarshal(data, &object, quantity.JSON); err != nil {
-			return Entry{}, fmt.Errorf("reading a %s: %w", d.Kind, err)
-		}
-		value, err := keep(&object.Metadata, &object.Body, data)
+		o, value, err := read(data)
 		if err != nil || value == nil {
 			return Entry{}, err
 		}
-		entry := Entry{Name: object.Metadata.Name, Value: value}
+		entry := Entry{Name: o.Metadata.Name, Value: value}
 		if d.Namespaced {
-			entry.Namespace = cmp.Or(object.Metadata.Namespace, metav1.NamespaceDefault)
+			entry.Namespace = cmp.Or(o.Metadata.Namespace, metav1.NamespaceDefault)
 		}
 		return entry, nil
 	}
+	d.trim = func(data []byte) (Trimmed, error) {
+		o, value, err := read(data)
+		if err != nil || value == nil {
+			return Trimmed{}, err
+		}
+		t := Trimmed{Namespace: o.Metadata.Namespace, Name: o.Metadata.Name}
+		o.Metadata = d.savedMetadata(o.Metadata)
+		if data, err = json.Marshal(o, json.OmitZeroStructFields(true)); err == nil {
+			err = utiljson.Unmarshal(data, &t.Fields)
+		}
+		return t, err
+	}
 	return Kind[T]{&d}
+}
+
+func (d *Descriptor) savedMetadata(all metadata) (saved metadata) {
+	if d.keepsLabels && len(all.Labels) > 0 {
+		saved.Labels = all.Labels
+	}
+	maps.DeleteFunc(all.Annotations, func(key string, _ any) bool { return !slices.Contains(d.annotations, key) })
+	if len(all.Annotations) > 0 {
+		saved.Annotations = all.Annotations
+	}
+	return saved
 }
 
 // indexedBy lets Indexed find objects by a key. An object whose key is empty is left out of the index.
@@ -126,7 +183,36 @@ func (k Kind[T]) Get(s *Snapshot, namespace, name string) (*T, bool) {
 	}
 	found, _ := t.rows.Get(row{Entry: Entry{Namespace: namespace, Name: name}})
 	value, _ := found.Value.(*T)
-	return value, true
+	return value, value != nil || t.covers(namespace)
+}
+
+// Complete reports whether all of a namespace's objects of the kind are in view, as they are in a cluster or a saved
+// snapshot. A repository rarely holds them all.
+func (k Kind[T]) Complete(s *Snapshot, namespace string) bool {
+	t := s.tables[k.Descriptor]
+	return t.known() && t.listed && t.covers(namespace)
+}
+
+// Named returns the objects of a name, by namespace.
+func (k Kind[T]) Named(s *Snapshot, name string) map[string]*T {
+	t := s.tables[k.Descriptor]
+	if !t.known() {
+		return nil
+	}
+	type byName map[string]map[string]*T
+	index, ok := t.derived.Load(k.Descriptor)
+	if !ok {
+		all := byName{}
+		t.rows.Ascend(func(r row) bool {
+			if all[r.Name] == nil {
+				all[r.Name] = map[string]*T{}
+			}
+			all[r.Name][r.Namespace] = r.Value.(*T)
+			return true
+		})
+		index, _ = t.derived.LoadOrStore(k.Descriptor, all)
+	}
+	return index.(byName)[name]
 }
 
 // List yields a namespace's objects in the order of their names. The namespace is empty for kinds that have none.

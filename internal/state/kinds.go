@@ -20,7 +20,21 @@ var Descriptors = []*Descriptor{
 	WorkloadCRD.Descriptor, LocalQueues.Descriptor, ClusterQueues.Descriptor, Cohorts.Descriptor, ResourceFlavors.Descriptor,
 	Namespaces.Descriptor, RayClusters.Descriptor, RayJobs.Descriptor, RayServices.Descriptor, ClusterRoleBindings.Descriptor,
 	AppWrappers.Descriptor, rayJobCRD.Descriptor, deployments.Descriptor, kueueConfigMaps.Descriptor,
+	LimitRanges.Descriptor, ResourceQuotas.Descriptor, ServiceAccounts.Descriptor, PriorityClasses.Descriptor, WorkloadPriorityClasses.Descriptor,
+	RuntimeClasses.Descriptor, Nodes.Descriptor, NodePools.Descriptor, Claims.Descriptor, Secrets.Descriptor, ConfigMaps.Descriptor,
+	NetworkPolicies.Descriptor, PeerAuthentications.Descriptor,
 }
+
+// The groups of permissions that the webhook can go without.
+const (
+	PodAdmissionPermission = "podAdmission"
+	NodesPermission        = "nodes"
+	VolumesPermission      = "volumes"
+	NetworkPermission      = "network"
+)
+
+// Permissions lists those groups.
+var Permissions = []string{PodAdmissionPermission, NodesPermission, VolumesPermission, NetworkPermission}
 
 // Kueue is what Kueue's Workload CRD tells of the installation.
 type Kueue struct {
@@ -55,6 +69,7 @@ const annotatedDefault = "default"
 // LocalQueues are Kueue's LocalQueues.
 var LocalQueues = newKind(Descriptor{
 	Kind: "LocalQueue", Group: kueue.APIGroup, Resource: "localqueues", Versions: []string{"v1beta2", "v1beta1"}, Namespaced: true,
+	annotations: []string{kueue.DefaultQueueAnnotation},
 }, func(meta *metadata, spec *localQueueSpec) (*kueue.LocalQueue, error) {
 	annotation, _ := meta.Annotations[kueue.DefaultQueueAnnotation].(string)
 	return &kueue.LocalQueue{ClusterQueue: spec.ClusterQueue, Stopped: stopped(spec.StopPolicy), Default: strings.EqualFold(annotation, "true")}, nil
@@ -108,16 +123,43 @@ var Cohorts = newKind(Descriptor{
 	return &kueue.Quotas{Cohort: spec.ParentName, Groups: spec.ResourceGroups}, nil
 }).indexedBy(func(cohort *kueue.Quotas) string { return cohort.Cohort })
 
-// ResourceFlavors are Kueue's ResourceFlavors, of which only the names are kept.
+// Flavor is what a ResourceFlavor asks of pods, and adds to them.
+type Flavor struct {
+	NodeLabels  map[string]string   `json:"nodeLabels"`
+	NodeTaints  []corev1.Taint      `json:"nodeTaints"`
+	Tolerations []corev1.Toleration `json:"tolerations"`
+}
+
+// ResourceFlavors are Kueue's ResourceFlavors.
 var ResourceFlavors = newKind(Descriptor{
 	Kind: "ResourceFlavor", Group: kueue.APIGroup, Resource: "resourceflavors", Versions: []string{"v1beta2", "v1beta1"},
-}, func(*metadata, *struct{}) (*struct{}, error) { return &struct{}{}, nil })
+}, func(_ *metadata, spec *Flavor) (*Flavor, error) { return new(*spec), nil })
 
-// Namespaces are kept as their labels, with the one that the API server adds for the name.
+// Namespace is what rules read of one.
+type Namespace struct {
+	// Labels has the one that the API server adds for the name.
+	Labels labels.Set
+	// SecurityContextsFilled says that OpenShift fills in its pods' security contexts.
+	SecurityContextsFilled bool
+	// TolerationsAdded says that the API server adds tolerations to its pods.
+	TolerationsAdded bool
+}
+
+const (
+	openShiftUsersAnnotation = "openshift.io/sa.scc.uid-range"
+	tolerationsAnnotation    = "scheduler.alpha.kubernetes.io/defaultTolerations"
+)
+
+// Namespaces are the cluster's namespaces.
 var Namespaces = newKind(Descriptor{
 	Kind: "Namespace", Resource: "namespaces", Versions: []string{"v1"},
-}, func(meta *metadata, _ *struct{}) (*labels.Set, error) {
-	return new(labels.Merge(meta.Labels, labels.Set{corev1.LabelMetadataName: meta.Name})), nil
+	keepsLabels: true, annotations: []string{openShiftUsersAnnotation, tolerationsAnnotation},
+}, func(meta *metadata, _ *struct{}) (*Namespace, error) {
+	delete(meta.Labels, corev1.LabelMetadataName)
+	return &Namespace{
+		Labels:                 labels.Merge(meta.Labels, labels.Set{corev1.LabelMetadataName: meta.Name}),
+		SecurityContextsFilled: meta.Annotations[openShiftUsersAnnotation] != nil, TolerationsAdded: meta.Annotations[tolerationsAnnotation] != nil,
+	}, nil
 })
 
 // Head is what a job that selects a RayCluster needs to know of it.

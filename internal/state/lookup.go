@@ -1,6 +1,10 @@
 package state
 
-import "raygate.io/raygate/pkg/workload"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"raygate.io/raygate/pkg/workload"
+)
 
 // Kueue tells whether Kueue is installed, which it is taken to be unless the cluster is known to lack it.
 func (s *Snapshot) Kueue() Kueue {
@@ -50,4 +54,10 @@ func (s *Snapshot) HeadOf(w *workload.Workload) Head {
 		}
 	}
 	return Head{}
+}
+
+// MaySelect is false only for a namespace that is known to be outside a selector.
+func (s *Snapshot) MaySelect(namespace string, selector *metav1.LabelSelector) bool {
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	return err != nil || s.selected(namespace, parsed)
 }

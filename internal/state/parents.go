@@ -52,7 +52,7 @@ const maxReserved = 64
 
 func parentKind(kind, resource string) Kind[Parent] {
 	return newKindOf(Descriptor{
-		Kind: kind, Group: workload.APIGroup, Resource: resource, Versions: []string{"v1", "v1alpha1"}, Namespaced: true, NeededBy: "ownerReferences",
+		Kind: kind, Group: workload.APIGroup, Resource: resource, Versions: []string{"v1", "v1alpha1"}, Namespaced: true, NeededBy: "ownerReferences", Unsaved: true,
 	}, func(meta *metadata, body *parentBody, data []byte) (*Parent, error) {
 		p := &Parent{Queued: meta.Labels[kueue.QueueLabel] != ""}
 		for _, name := range []string{body.Status.Name, body.Status.Active.Name, body.Status.Pending.Name} {
@@ -90,7 +90,7 @@ func (s *Snapshot) ParentOf(cluster *workload.Workload) (*Parent, bool) {
 // AppWrappers are kept as whether they have a queue label.
 var AppWrappers = newKind(Descriptor{
 	Kind: "AppWrapper", Group: "workload.codeflare.dev", Resource: "appwrappers", Versions: []string{"v1beta2"}, Namespaced: true,
-	NeededBy: "ownerReferences", Optional: true,
+	NeededBy: "ownerReferences", Optional: true, Unsaved: true,
 }, func(meta *metadata, _ *struct{}) (*bool, error) { return new(meta.Labels[kueue.QueueLabel] != ""), nil })
 
 // Wrapped reports whether an object's controller is an AppWrapper that Kueue may manage, and whether it is known to.

@@ -86,7 +86,7 @@ func (s *Store) SetKueueConfig(config platform.KueueConfig) {
 // Platform returns what objects are judged for. A release comes from the first of a flag, the policy, the
 // controller's Deployment or another pin, and a CRD. Else it is the newest known.
 func (s *Snapshot) Platform(p *policy.Policy) *platform.Platform {
-	found := s.discover(p)
+	found := s.Discovered(p)
 	for _, stated := range []struct {
 		product platform.Product
 		version string
@@ -128,7 +128,8 @@ func (s *Snapshot) Targets(p *policy.Policy) []platform.Target {
 	return []platform.Target{on.KubeRay, on.Kueue}
 }
 
-func (s *Snapshot) discover(p *policy.Policy) *platform.Platform {
+// Discovered returns what the cluster or the input tells of the platform. A target is zero where nothing does.
+func (s *Snapshot) Discovered(p *policy.Policy) *platform.Platform {
 	found := new(s.pins)
 	offer := func(t *platform.Target) {
 		if t != nil && t.Better(*found.Target(t.Product)) {
@@ -182,7 +183,7 @@ func (s *Snapshot) selected(namespace string, selector labels.Selector) bool {
 		return true
 	}
 	if known, _ := Namespaces.Get(s, "", namespace); known != nil {
-		return selector.Matches(known)
+		return selector.Matches(known.Labels)
 	}
 	requirements, _ := selector.Requirements()
 	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,6 +26,14 @@ type Snapshot struct {
 // Known reports whether the kind's objects are in view: something has been put in it, or it has been listed.
 func (s *Snapshot) Known(d *Descriptor) bool { return s.tables[d].known() }
 
+// Listed reports whether all of a kind's objects are in view, and in which namespaces. Nil stands for all.
+func (s *Snapshot) Listed(d *Descriptor) (namespaces []string, listed bool) {
+	if t := s.tables[d]; t.known() {
+		return t.namespaces, t.listed
+	}
+	return nil, false
+}
+
 // Fault returns why a kind cannot be read, or nil.
 func (s *Snapshot) Fault(d *Descriptor) error {
 	if t := s.tables[d]; t != nil {
@@ -37,6 +46,9 @@ func (s *Snapshot) Fault(d *Descriptor) error {
 type table struct {
 	rows  *btree.BTree[row]
 	fault error
+	// listed says that the rows are all that the cluster has: in the given namespaces, or if that is nil, in all.
+	listed     bool
+	namespaces []string
 	// derived remembers what has been worked out from the rows, for as long as they stay as they are.
 	derived sync.Map
 }
@@ -55,6 +67,14 @@ func newTable() *table {
 }
 
 func (t *table) known() bool { return t != nil && t.rows != nil }
+
+func (t *table) covers(namespace string) bool {
+	return t.namespaces == nil || slices.Contains(t.namespaces, namespace)
+}
+
+func (t *table) clone() *table {
+	return &table{rows: t.rows.Clone(), listed: t.listed, namespaces: t.namespaces}
+}
 
 func (t *table) put(d *Descriptor, e Entry) {
 	t.remove(d, e)
@@ -97,7 +117,7 @@ func (s *Store) Put(d *Descriptor, e Entry) {
 			if stored, _ := old.rows.Get(row{Entry: e}); reflect.DeepEqual(stored.Value, e.Value) {
 				return old
 			}
-			next.rows = old.rows.Clone()
+			next = old.clone()
 		}
 		next.put(d, e)
 		return next
@@ -105,8 +125,14 @@ func (s *Store) Put(d *Descriptor, e Entry) {
 }
 
 // Replace makes the entries all that there is of a kind, and clears its fault.
-func (s *Store) Replace(d *Descriptor, entries []Entry) {
+func (s *Store) Replace(d *Descriptor, entries []Entry) { s.ReplaceIn(d, nil, entries) }
+
+// ReplaceIn is Replace for a kind of which only some namespaces were listed. Nil stands for all.
+func (s *Store) ReplaceIn(d *Descriptor, namespaces []string, entries []Entry) {
 	next := newTable()
+	if next.listed = true; d.Namespaced {
+		next.namespaces = namespaces
+	}
 	for _, e := range entries {
 		next.put(d, e)
 	}
@@ -119,7 +145,7 @@ func (s *Store) Delete(d *Descriptor, namespace, name string) {
 		if !old.known() {
 			return old
 		}
-		next := &table{rows: old.rows.Clone()}
+		next := old.clone()
 		next.remove(d, Entry{Namespace: namespace, Name: name})
 		return next
 	})

@@ -157,7 +157,7 @@ func (s reflectorStore) Replace(items []any, _ string) error {
 	for i, item := range items {
 		objects[i] = item.(*kube.Object)
 	}
-	s.replace(objects)
+	s.replace(nil, objects)
 	s.refusedSince = time.Time{}
 	s.settled.Store(true)
 	return nil

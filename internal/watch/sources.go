@@ -33,19 +33,19 @@ func sources(client *kube.Client, store *inventory.Store, log *slog.Logger) []so
 
 func (s source) resource() kube.Resource {
 	return kube.Resource{
-		Group: s.Group, Plural: s.Resource, Versions: s.Versions, Name: s.Name,
+		Group: s.Group, Plural: s.Resource, Versions: s.Versions, Name: s.Name, MetadataOnly: s.MetadataOnly,
 		Transform: func(data []byte) (any, error) { return s.Parse(data) },
 	}
 }
 
-func (s source) replace(objects []*kube.Object) {
+func (s source) replace(namespaces []string, objects []*kube.Object) {
 	entries := make([]state.Entry, 0, len(objects))
 	for _, o := range objects {
 		if entry, ok := s.entry(o); ok {
 			entries = append(entries, entry)
 		}
 	}
-	s.store.Replace(s.Descriptor, entries)
+	s.store.ReplaceIn(s.Descriptor, namespaces, entries)
 	s.changed()
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,14 +19,17 @@ import (
 // Watcher keeps a Store in step with a cluster. While the API server is away, the Store keeps what it has.
 type Watcher struct{ followers []*follower }
 
-// New prepares the watches. It does not contact the cluster.
-func New(config *rest.Config, store *inventory.Store, log *slog.Logger) (*Watcher, error) {
+// New prepares the watches, but for the kinds in the given groups of permissions. It does not contact the cluster.
+func New(config *rest.Config, store *inventory.Store, log *slog.Logger, without ...string) (*Watcher, error) {
 	client, err := kube.New(config)
 	if err != nil {
 		return nil, err
 	}
 	w := &Watcher{}
 	for _, s := range sources(client, store, log) {
+		if s.CallerOnly || s.Permission != "" && slices.Contains(without, s.Permission) {
+			continue
+		}
 		if s.Descriptor == state.WorkloadCRD.Descriptor {
 			// Kueue has come, changed or gone, and its other kinds with it.
 			s.changed = w.retryNow

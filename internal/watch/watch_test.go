@@ -133,7 +133,7 @@ func load(t *testing.T, config *rest.Config, store *inventory.Store) error {
 	t.Helper()
 	client, err := kube.New(config)
 	require.NoError(t, err)
-	return Load(t.Context(), client, store)
+	return Load(t.Context(), client, store, Scope{})
 }
 
 func TestAListThatStallsTimesOut(t *testing.T) {

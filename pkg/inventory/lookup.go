@@ -42,7 +42,11 @@ func (s *Store) ClusterQueue(name string) (*kueue.ClusterQueue, bool) {
 
 // NamespaceLabels looks up a Namespace.
 func (s *Store) NamespaceLabels(name string) (*labels.Set, bool) {
-	return state.Namespaces.Get(s.now(), "", name)
+	namespace, known := state.Namespaces.Get(s.now(), "", name)
+	if namespace == nil {
+		return nil, known
+	}
+	return &namespace.Labels, known
 }
 
 // Head looks up a RayCluster.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ray-project/kuberay/ray-operator/pkg/features"
 	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"raygate.io/raygate/internal/celrule"
@@ -94,6 +95,25 @@ func (r *reader) checkScoped(at finding.Path, s *Scoped) {
 	}
 	r.checkKueueSetUp(at.Child("kueue"), s.Kueue)
 	r.checkLimits(at.Child("limits"), s.Limits)
+	r.checkCluster(at.Child("cluster"), s.Cluster)
+}
+
+func (r *reader) checkCluster(at finding.Path, c Cluster) {
+	oneOf(r, at.Child("severity"), c.Severity, finding.Warning, finding.Error)
+	for i, pool := range c.NodePools {
+		at := at.Child("nodePools").Index(i)
+		if pool.Name == "" || pool.Allocatable.Cpu().Sign() <= 0 || pool.Allocatable.Memory().Sign() <= 0 {
+			r.fail(at, "a pool needs a name, and the allocatable cpu and memory of one node")
+		}
+		if pool.MaxNodes < 0 {
+			r.fail(at.Child("maxNodes"), "must not be negative")
+		}
+		for j, taint := range pool.Taints {
+			if taint.Key == "" || taint.Effect != corev1.TaintEffectNoSchedule && taint.Effect != corev1.TaintEffectNoExecute {
+				r.fail(at.Child("taints").Index(j), "a taint needs a key, and the effect NoSchedule or NoExecute")
+			}
+		}
+	}
 }
 
 func (r *reader) checkRelease(at finding.Path, product platform.Product, version string) {

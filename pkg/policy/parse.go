@@ -115,6 +115,10 @@ func (r *reader) checkKeys(path finding.Path, value any, t reflect.Type) {
 		fields := keysOf(t)
 		for key, child := range value {
 			if fieldType, ok := fields[key]; ok {
+				// A release is taken as it is written, since 1.10 is the number 1.1.
+				if _, isFloat := child.(float64); isFloat && key == "version" {
+					value[key] = r.locator.Find(path.Key(key)).Value.Value
+				}
 				r.checkKeys(path.Key(key), child, fieldType)
 			} else if len(fields) > 0 {
 				r.fail(path.Key(key), "unknown key%s", didYouMean(key, slices.Sorted(maps.Keys(fields))))

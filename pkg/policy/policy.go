@@ -76,6 +76,7 @@ type Scoped struct {
 	Kueue    Kueue                       `json:"kueue"`
 	Defaults Defaults                    `json:"defaults"`
 	Limits   Limits                      `json:"limits"`
+	Cluster  Cluster                     `json:"cluster"`
 	// ScheduledJobs says what happens to a job that KubeRay creates for a RayCronJob, and that breaks the policy.
 	ScheduledJobs Action `json:"scheduledJobs"`
 }
@@ -95,6 +96,33 @@ type Kueue struct {
 	ManagedJobsNamespaceSelector *metav1.LabelSelector `json:"managedJobsNamespaceSelector"`
 	ExcludeResourcePrefixes      []string              `json:"excludeResourcePrefixes"`
 	FeatureGates                 map[string]bool       `json:"featureGates"`
+}
+
+// Cluster holds the settings of the rules that depend on the cluster's other objects.
+type Cluster struct {
+	// Severity is that of all those rules.
+	Severity finding.Severity `json:"severity"`
+	// NodeAutoscaler says whether nodes can be added. Nil leaves that to be told from the nodes.
+	NodeAutoscaler *bool `json:"nodeAutoscaler"`
+	// NodePools describes the nodes that can be added.
+	NodePools []NodePool `json:"nodePools"`
+}
+
+// NodePool describes the nodes of one pool.
+type NodePool struct {
+	Name        string              `json:"name"`
+	Labels      map[string]string   `json:"labels"`
+	Taints      []Taint             `json:"taints"`
+	Allocatable corev1.ResourceList `json:"allocatable"`
+	// MaxNodes is 0 for a pool without a bound.
+	MaxNodes int64 `json:"maxNodes"`
+}
+
+// Taint is one that a pool's nodes have.
+type Taint struct {
+	Key    string             `json:"key"`
+	Value  string             `json:"value"`
+	Effect corev1.TaintEffect `json:"effect"`
 }
 
 // Defaults switches the mutations.
@@ -170,6 +198,7 @@ func defaultScoped() Scoped {
 		Mode:          Enforce,
 		Kueue:         Kueue{WhenNoQueue: Skip, FallbackQueue: "default"},
 		ScheduledJobs: ActionLog,
+		Cluster:       Cluster{Severity: finding.Warning},
 		Defaults:      Defaults{Queue: true, Suspend: true, Shutdown: true, Submitter: true},
 	}
 }

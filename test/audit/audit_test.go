@@ -69,6 +69,7 @@ func TestText(t *testing.T) {
       RayCluster shared, spec.headGroupSpec.template.spec.containers[0].resources.requests.cpu
       RayJob train, spec.rayClusterSpec.headGroupSpec.template.spec.containers[0].resources.requests.cpu
 
+Judged for KubeRay 1.8 (CRD rayjobs.ray.io)
 3 Ray objects: 2 errors, 0 warnings; 2 would be denied
 `}
 	assert.Equal(t, want, audit(t, kube.Kubeconfig, "-n", namespace))
@@ -153,14 +154,14 @@ func TestPermissions(t *testing.T) {
 	assert.Empty(t, audit(t, user.Kubeconfig, "-n", namespace).stdout, "a part must not pass for the whole")
 
 	grant("raycronjobs, rayservices, rayjobs, rayclusters")
-	eventually(t, user.Kubeconfig, "note: rules that read a RayCluster may miss faults", 1, "-n", namespace)
+	eventually(t, user.Kubeconfig, "note: not allowed to read namespaces", 1, "-n", namespace)
 }
 
 func TestCannotRun(t *testing.T) {
 	stopped := httptest.NewServer(nil)
 	stopped.Close()
 	for message, args := range map[string][]string{
-		"no cluster to audit":       {"--kubeconfig", file(t, "")},
+		"no cluster to read":        {"--kubeconfig", file(t, "")},
 		"cannot use the kubeconfig": {"--kubeconfig", "absent.yaml"},
 		`"elsewhere"`:               {"--context", "elsewhere"},
 		"cannot read the cluster":   {"--kubeconfig", kubeconfigFor(t, stopped.URL), "--context", "test"},

@@ -41,11 +41,16 @@ type outcome struct {
 	status         int
 }
 
-// audit runs with nothing in its environment but the kubeconfig, so that it can find no other cluster.
 func audit(t *testing.T, kubeconfig string, args ...string) outcome {
 	t.Helper()
+	return run(t, kubeconfig, append([]string{"audit"}, args...)...)
+}
+
+// run has nothing in its environment but the kubeconfig, so that it can find no other cluster.
+func run(t *testing.T, kubeconfig string, args ...string) outcome {
+	t.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), binary, append([]string{"audit"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), binary, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &stdout, &stderr
 	cmd.Env = []string{"HOME=" + cmd.Dir, "KUBECONFIG=" + kubeconfig}
 	err := cmd.Run()

@@ -1,6 +1,6 @@
 // Command bench runs raygate and its peers side by side on loopback, and prints how they compare. It needs Linux.
 //
-//	go run ./test/bench [files] [growth] [webhook] [soak] [heavy] [cluster]
+//	go run ./test/bench [files] [growth] [webhook] [soak] [heavy] [cluster] [nodes]
 package main
 
 import (
@@ -30,7 +30,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"files", b.files}, {"growth", b.growth}, {"webhook", b.webhook}, {"soak", b.soak}, {"heavy", b.heavy}, {"cluster", b.cluster}} {
+	}{{"files", b.files}, {"growth", b.growth}, {"webhook", b.webhook}, {"soak", b.soak}, {"heavy", b.heavy}, {"cluster", b.cluster}, {"nodes", b.nodes}} {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], part.name) {
 			fmt.Printf("\n%s\n", part.name)
 			part.run()

@@ -41,11 +41,17 @@ func TestGeneratedFiles(t *testing.T) {
 func watchRules() string {
 	text := "{{/* Generated from internal/state by `make manifests`. Do not edit. */}}\n{{- define \"raygate.watchRules\" -}}\n"
 	for _, d := range state.Descriptors {
-		text += fmt.Sprintf("- apiGroups: [%q]\n  resources: [%s]\n", d.Group, d.Resource)
+		rule := fmt.Sprintf("- apiGroups: [%q]\n  resources: [%s]\n", d.Group, d.Resource)
 		if d.Name != "" {
-			text += fmt.Sprintf("  resourceNames: [%s]\n", d.Name)
+			rule += fmt.Sprintf("  resourceNames: [%s]\n", d.Name)
 		}
-		text += "  verbs: [list, watch]\n"
+		if rule += "  verbs: [list, watch]\n"; d.Permission != "" {
+			// Values that are reused from an older release lack the key.
+			rule = fmt.Sprintf("{{- if dig %q true (.Values.context | default dict) }}\n%s{{- end }}\n", d.Permission, rule)
+		}
+		if !d.CallerOnly {
+			text += rule
+		}
 	}
 	return text + "{{- end -}}\n"
 }

@@ -108,7 +108,7 @@ func TestFixDeclines(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepo(t, files{"job.yaml": c.text, ".raygate.yaml": policyHeader + c.policy})
-			res := r.run(1, "validate", "--fix", "job.yaml")
+			res := r.run(1, "validate", "--fix", "--fail-on=warning", "job.yaml")
 			assert.Regexp(t, `^job.yaml:\d+: did not repair .*`+c.reason, res.stderr)
 			assert.NotContains(t, res.stdout, "repair")
 			assert.Equal(t, c.text, r.read("job.yaml"))

@@ -84,7 +84,7 @@ var deployments = files{
 
 func TestWalkSkipsWhatIsNoManifest(t *testing.T) {
 	r := newRepo(t, deployments)
-	assert.Equal(t, "1 Ray object in 12 files: 0 errors, 0 warnings; skipped 2 unrendered templates; skipped 1 Kustomize patch\n",
+	assert.Equal(t, judgedForNewest+"1 Ray object in 12 files: 0 errors, 0 warnings; skipped 2 unrendered templates; skipped 1 Kustomize patch\n",
 		r.run(0, "validate", ".").stdout)
 	assert.Equal(t, map[string]int{"files": 12, "objects": 1, "errors": 0, "warnings": 0, "skippedTemplates": 2, "skippedPatches": 1}, r.report(0, ".").Summary)
 	assert.Contains(t, r.run(0, "validate", "overlay/changes").stdout, "skipped 1 Kustomize patch")
@@ -133,8 +133,8 @@ func TestLimits(t *testing.T) {
 		"nesting in JSON":  {`{"apiVersion": "ray.io/v1", "x": ` + deep + "}\n", "deeper than 200 levels"},
 		"aliases":          {clean + bomb, "aliases expand to more than 16 MiB"},
 		"embedded size":    {embedded("#" + strings.Repeat("y", 1<<20)), "larger than 1 MiB"},
-		"embedded nesting": {embedded("x: " + deep), "deeper than 200 levels"},
-		"embedded aliases": {embedded(bomb), "aliases expand to more than 16 MiB"},
+		"embedded nesting": {embedded("x: " + deep[49_000:51_000]), "deeper than 200 levels"},
+		"embedded aliases": {embedded(bomb), "aliases expand to more than 2 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			findings := newRepo(t, files{"job.yaml": c.text + "---\n" + warned}).report(1, ".").Findings

@@ -72,6 +72,8 @@ metadata: {name: default}
 spec: {clusterQueue: shared}
 `
 
+const judgedForNewest = "Judged for KubeRay 1.8 (the newest known) and Kueue 0.19 (the newest known)\n"
+
 const policyHeader = "apiVersion: raygate.io/v1\nkind: Policy\n"
 
 var (

@@ -30,7 +30,13 @@ func eachRelease(t *testing.T, test func(t *testing.T, r *repo)) {
 func TestAReleasedPolicyGivesTheSameFindings(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r *repo) {
 		released, now := decode[jsonReport](t, r.read("findings.json")), r.report(1, "--policy", "policy.yaml", "job.yaml")
-		assert.Equal(t, released.Findings, now.Findings)
+		require.Len(t, now.Findings, len(released.Findings))
+		for i, was := range released.Findings {
+			// A message or a fix may say more than it did.
+			is := now.Findings[i]
+			is.Message, is.Fix = is.Message[:min(len(is.Message), len(was.Message))], is.Fix[:min(len(is.Fix), len(was.Fix))]
+			assert.Equal(t, was, is)
+		}
 		assert.Subset(t, now.Summary, released.Summary)
 	})
 }

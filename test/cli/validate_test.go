@@ -18,7 +18,7 @@ func TestTextShowsTheLineTheRuleAndTheFix(t *testing.T) {
     in: RayJob default/train, spec.rayClusterSpec.workerGroupSpecs[0].template.spec.containers[0].image
     fix: `+f.Fix+`
 
-1 Ray object in 1 file: 1 error, 0 warnings
+`+judgedForNewest+`1 Ray object in 1 file: 1 error, 0 warnings
 `, r.run(1, "validate", "job.yaml").stdout)
 	assert.Contains(t, r.run(1, "validate", "--color", "always", "job.yaml").stdout, "\x1b[1;31merror:")
 }

@@ -106,7 +106,7 @@ func loaded(t *testing.T, config *rest.Config) *inventory.Store {
 	store := &inventory.Store{}
 	reader, err := kubeclient.New(config)
 	require.NoError(t, err)
-	require.NoError(t, watch.Load(t.Context(), reader, store))
+	require.NoError(t, watch.Load(t.Context(), reader, store, watch.Scope{}))
 	return store
 }
 

@@ -19,7 +19,6 @@ import (
 
 	"raygate.io/raygate/internal/catalog"
 	"raygate.io/raygate/internal/platform"
-	"raygate.io/raygate/internal/report"
 	"raygate.io/raygate/pkg/workload"
 	"raygate.io/raygate/test/internal/fixture"
 	"raygate.io/raygate/test/internal/process"
@@ -120,9 +119,12 @@ func (o *operator) compareOutcomes(trials []*trial) {
 	var created, panicking []*trial
 	for _, tr := range trials {
 		findings := judge(o.t, o.policy, tr.object)
-		// The rule only warns, since a RayService can be reached in other ways.
-		if predicted[tr] = errorsIn(findings); slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Rule == "ports-no-serve" }) {
-			predicted[tr] = append(predicted[tr], "ports-no-serve")
+		predicted[tr] = errorsIn(findings)
+		for _, f := range findings {
+			// These only warn: a RayService can be reached in other ways, and raygate was not told of every gate.
+			if f.Rule == "ports-no-serve" || f.Rule == "kuberay-feature-gate" {
+				predicted[tr] = append(predicted[tr], f.Rule)
+			}
 		}
 		if regexp.MustCompile("operator panics|crashes the operator").MatchString(fmt.Sprint(predicted[tr])) {
 			panicking = append(panicking, tr)

@@ -59,6 +59,10 @@ func compareAdmissions(t *testing.T, c *cluster.Cluster, version string) {
 				predicted[tr] = append(predicted[tr], f.Message)
 			}
 		}
+		// raygate would have done this. Without it, Kueue's own patch breaks a group that has no rayStartParams.
+		if tr.object.GetKind() != workload.RayService && fixture.Get(tr.object, "spec.clusterSelector") == nil {
+			fixture.Set("spec.suspend", "true")(tr.object)
+		}
 		refusals[tr] = c.Client.Create(t.Context(), tr.object)
 	}
 	admitted := map[string]bool{}

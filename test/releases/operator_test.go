@@ -49,6 +49,7 @@ func startOperator(t *testing.T, version string) *operator {
 	c, err := cluster.StartWith(module)
 	require.NoError(t, err)
 	t.Cleanup(c.Stop)
+	require.NoError(t, c.InstallGatewayCRDs())
 	o := &operator{Cluster: c, t: t}
 	o.release, _ = platform.ParseRelease(version)
 	dashboard := httptest.NewServer(o.dashboard())

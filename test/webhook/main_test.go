@@ -3,6 +3,7 @@ package webhook_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/test/internal/cluster"
 	"raygate.io/raygate/test/internal/fixture"
 	"raygate.io/raygate/test/internal/gate"
@@ -35,7 +37,7 @@ policy:
   - {namespaces: [off-*], defaults: {queue: false, suspend: false, shutdownAfterJobFinishes: false, submitter: false}}
   custom:
   - id: no-repeated-arguments
-    expression: groups.all(g, g.template.spec.containers[0].?args.orValue([]).all(a, g.template.spec.containers[0].args.exists_one(b, a == b)))
+    expression: groups.all(g, g.template.?spec.?containers.orValue([]).all(c, c.?args.orValue([]).all(a, c.args.exists_one(b, a == b))))
     message: an argument is repeated
 webhook:
   namespaceSelector:
@@ -55,6 +57,9 @@ func TestMain(m *testing.M) {
 	cluster.Main(m, func(c *cluster.Cluster) (err error) {
 		kube = c
 		if err := c.InstallKueueCRDs("v1beta2"); err != nil {
+			return err
+		}
+		if err := errors.Join(c.InstallOpenCRD(state.NodePools.Descriptor), c.InstallOpenCRD(state.PeerAuthentications.Descriptor)); err != nil {
 			return err
 		}
 		raygate, err = gate.Install(context.Background(), c, values)

@@ -27,7 +27,8 @@ type sample struct {
 	bad  bool
 }
 
-// TestParity gives both front ends the same policy, the same queues and the same object, for every example.
+// TestParity gives the webhook and the commands the same policy, context and object, for every example. The commands
+// get the context from plain documents, from a snapshot and from the live cluster.
 func TestParity(t *testing.T) {
 	// Samples share a policy and a set of stand-ins where they can, since changing either means a wait.
 	groups := map[string]map[string][]sample{}
@@ -112,13 +113,17 @@ func (w world) compare(t *testing.T, s sample) {
 		require.Contains(t, gate.Answer{Findings: offline.findings}.Rules(), s.Rule)
 	}
 
+	// The webhook reads no Secret or ConfigMap.
+	offline.findings = withoutRules(offline.findings, "missing-config")
 	var stored *fixture.Object
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		var answer gate.Answer
 		answer, stored = send(t, manifest)
 		if answer.Err != nil && !answer.Denied {
 			require.True(c, apierrors.IsInvalid(answer.Err) || apierrors.IsBadRequest(answer.Err) || apierrors.IsNotFound(answer.Err), "got %v", answer.Err)
-			assert.True(c, slices.ContainsFunc(offline.findings, predictsRefusal), "the API server says: %v\noffline: %v", answer.Err, offline.findings)
+			// This cluster has the newest CRDs. test/releases sends the examples to the older ones.
+			older := strings.Contains(s.PolicyFile(), "kuberay: {version") && strings.Contains(answer.Err.Error(), "unknown field")
+			assert.True(c, older || slices.ContainsFunc(offline.findings, predictsRefusal), "the API server says: %v\noffline: %v", answer.Err, offline.findings)
 			return
 		}
 		assert.ElementsMatch(c, withoutInnerLines(offline.findings), withoutInnerLines(answer.Findings), "offline, then the webhook")

@@ -73,7 +73,7 @@ func TestAnUnreadableObjectExcusesNothingAndCanBeWoundDown(t *testing.T) {
 
 func TestAnObjectBeingDeletedIsStillHeldToThePolicy(t *testing.T) {
 	t.Parallel()
-	cron := fixture.RayCronJob(namespace(t, "limited"), set("metadata.finalizers", "[example.com/a, example.com/b]"))
+	cron := fixture.RayCronJob(namespace(t, "limited"), set("spec.jobTemplate.spec.shutdownAfterJobFinishes", "true"), set("metadata.finalizers", "[example.com/a, example.com/b]"))
 	require.NoError(t, gate.Create(t, kube.Account, cron).Err)
 	require.NoError(t, kube.Client.Delete(t.Context(), cron))
 	cron = stored(t, cron)

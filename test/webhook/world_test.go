@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -30,12 +31,20 @@ import (
 
 // world is a policy and a set of objects that are both in the cluster and in files.
 type world struct {
-	policyFile, standInFile string
+	policyFile, standInFile, snapshotFile string
+	// hasStandIns says that the cluster holds more than the background.
+	hasStandIns bool
 	// refusal is set if the API server does not accept one of the objects.
 	refusal error
 }
 
 const bareNamespace = "{apiVersion: v1, kind: Namespace, metadata: {name: " + catalog.Namespace + "}}\n"
+
+// kueuePin tells the release as the cluster's Workload CRD does.
+const kueuePin = `---
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: workloads.kueue.x-k8s.io}, spec: {versions: [
+  {name: v1beta2, served: true, schema: {openAPIV3Schema: {properties: {spec: {properties: {podSets: {maxItems: 8}}}}}}}]}}
+`
 
 // installBackground returns the manifests of one object of each kind that raygate looks up, far from the examples.
 // Offline, a kind without documents is unknown rather than empty; with these it is known, as in a cluster.
@@ -45,7 +54,7 @@ func installBackground(t *testing.T) string {
 	objects := append(fixture.Queue("v1beta2", ns, "elsewhere"), fixture.RayCluster(ns))
 	require.NoError(t, kube.ApplyObjects(t.Context(), ns, objects...))
 	require.NoError(t, kube.Apply(t.Context(), "", bareNamespace))
-	var manifests string
+	manifests := kueuePin
 	for _, object := range objects {
 		manifests += "---\n" + fixture.Manifest(object)
 	}
@@ -78,10 +87,16 @@ func newWorld(t *testing.T, policy, background, standIns string) world {
 			if object.GetKind() == "Namespace" {
 				require.NoError(t, kube.Apply(context.Background(), "", bareNamespace))
 			} else {
+				// No controller would remove a claim's finalizer.
 				require.NoError(t, kube.Client.Delete(context.Background(), object))
+				unprotect := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`))
+				require.NoError(t, client.IgnoreNotFound(kube.Client.Patch(context.Background(), object, unprotect)))
 			}
 		})
 	}
+	snapshot, err := exec.CommandContext(t.Context(), raygate.Binary, "snapshot", "--secret-keys", "--kubeconfig="+kube.Kubeconfig).Output()
+	require.NoError(t, err)
+	w.snapshotFile, w.hasStandIns = writeFile(t, "snapshot.yaml", string(snapshot)), standIns != ""
 	return w
 }
 
@@ -127,18 +142,16 @@ type offlineAnswer struct {
 	standInRules []string
 }
 
-func (w world) runOffline(t *testing.T, manifest string) offlineAnswer {
+// validate runs that command with a source of context.
+func (w world) validate(t *testing.T, file string, context ...string) (a offlineAnswer) {
 	t.Helper()
-	file := writeFile(t, "object.yaml", manifest)
-	var a offlineAnswer
-
 	var report struct {
 		Findings []struct {
 			Rule, File, Field, Message, Fix string
 			Severity                        finding.Severity
 		}
 	}
-	stdout, _ := w.run(t, "validate", file)
+	stdout, _ := w.run(t, "validate", file, context...)
 	require.NoError(t, json.Unmarshal(stdout, &report))
 	for _, f := range report.Findings {
 		if filepath.Base(f.File) != filepath.Base(file) {
@@ -150,7 +163,29 @@ func (w world) runOffline(t *testing.T, manifest string) offlineAnswer {
 		a.fails = a.fails || f.Severity == finding.Error
 	}
 
-	stdout, stderr := w.run(t, "mutate", file)
+	return a
+}
+
+// runOffline takes the context from the snapshot, and checks that the other sources give the same.
+func (w world) runOffline(t *testing.T, manifest string) offlineAnswer {
+	t.Helper()
+	file := writeFile(t, "object.yaml", manifest)
+	a, plain := w.validate(t, file, w.snapshotFile), w.validate(t, file, w.standInFile)
+	if a.standInRules = plain.standInRules; w.refusal != nil {
+		return a
+	}
+	// Plain documents do not show that something is missing, and a snapshot leaves out the parents of RayClusters.
+	if strings.Contains(manifest, "ownerReferences") {
+		a = plain
+	} else {
+		assert.Subset(t, a.findings, plain.findings, "the snapshot, then plain documents")
+		assert.Equal(t, withoutRules(a.findings, "missing-"), withoutRules(plain.findings, "missing-"), "the snapshot, then plain documents")
+	}
+	if w.hasStandIns {
+		assert.Equal(t, a.findings, w.validate(t, file, "--cluster", "--secret-keys", "--kubeconfig="+kube.Kubeconfig).findings, "offline, then --cluster")
+	}
+
+	stdout, stderr := w.run(t, "mutate", file, w.snapshotFile)
 	for _, match := range regexp.MustCompile(regexp.QuoteMeta(filepath.Base(file))+`:\d+: \w+ \S+: ((?:set|added) .*)`).FindAllSubmatch(stderr, -1) {
 		a.changes = append(a.changes, string(match[1]))
 	}
@@ -160,13 +195,17 @@ func (w world) runOffline(t *testing.T, manifest string) offlineAnswer {
 	return a
 }
 
-func (w world) run(t *testing.T, command, file string) (stdout, stderr []byte) {
+func (w world) run(t *testing.T, command, file string, context ...string) (stdout, stderr []byte) {
 	t.Helper()
 	var out, notes bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), raygate.Binary, command, "--format=json", "--policy="+w.policyFile, file, w.standInFile)
+	cmd := exec.CommandContext(t.Context(), raygate.Binary, append([]string{command, "--format=json", "--policy=" + w.policyFile, file}, context...)...)
 	cmd.Stdout, cmd.Stderr = &out, &notes
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != 1 {
 		require.NoError(t, err, notes.String())
 	}
 	return out.Bytes(), notes.Bytes()
+}
+
+func withoutRules(findings []gate.Finding, prefix string) []gate.Finding {
+	return append([]gate.Finding{}, slices.DeleteFunc(slices.Clone(findings), func(f gate.Finding) bool { return strings.HasPrefix(f.Rule, prefix) })...)
 }

@@ -45,4 +45,59 @@
   resources: [configmaps]
   resourceNames: [kueue-manager-config]
   verbs: [list, watch]
+{{- if dig "podAdmission" true (.Values.context | default dict) }}
+- apiGroups: [""]
+  resources: [limitranges]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "podAdmission" true (.Values.context | default dict) }}
+- apiGroups: [""]
+  resources: [resourcequotas]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "podAdmission" true (.Values.context | default dict) }}
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "podAdmission" true (.Values.context | default dict) }}
+- apiGroups: ["scheduling.k8s.io"]
+  resources: [priorityclasses]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "podAdmission" true (.Values.context | default dict) }}
+- apiGroups: ["kueue.x-k8s.io"]
+  resources: [workloadpriorityclasses]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "podAdmission" true (.Values.context | default dict) }}
+- apiGroups: ["node.k8s.io"]
+  resources: [runtimeclasses]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "nodes" true (.Values.context | default dict) }}
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "nodes" true (.Values.context | default dict) }}
+- apiGroups: ["karpenter.sh"]
+  resources: [nodepools]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "volumes" true (.Values.context | default dict) }}
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "network" true (.Values.context | default dict) }}
+- apiGroups: ["networking.k8s.io"]
+  resources: [networkpolicies]
+  verbs: [list, watch]
+{{- end }}
+{{- if dig "network" true (.Values.context | default dict) }}
+- apiGroups: ["security.istio.io"]
+  resources: [peerauthentications]
+  verbs: [list, watch]
+{{- end }}
 {{- end -}}

@@ -63,6 +63,11 @@ spec:
             - --metrics-address=:{{ .Values.ports.metrics }}
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}s
             - --log-level={{ .Values.logLevel }}
+            {{- range $group, $on := .Values.context }}
+            {{- if not $on }}
+            - --without={{ $group }}
+            {{- end }}
+            {{- end }}
             {{- if $selfManaged }}
             - --cert-secret={{ .Release.Namespace }}/{{ include "raygate.secretName" . }}
             - --service={{ $name }}

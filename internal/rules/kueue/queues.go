@@ -100,16 +100,16 @@ var kueueNamespaceNotSelected = check.Rule{
 	Applies:  inClusterQueue,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		queue, name := clusterQueue(obj)
-		set, _ := state.Namespaces.Get(obj.State(), "", obj.Meta.Namespace)
+		set := obj.Namespace().Labels
 		if set == nil {
 			// Of a namespace that is not in view, only the label with its name is known.
-			set = &labels.Set{corev1.LabelMetadataName: obj.Meta.Namespace}
+			set = labels.Set{corev1.LabelMetadataName: obj.Meta.Namespace}
 			requirements, _ := queue.Namespaces.Requirements()
 			if slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return r.Key() != corev1.LabelMetadataName }) {
 				return
 			}
 		}
-		if !queue.Namespaces.Matches(*set) {
+		if !queue.Namespaces.Matches(set) {
 			report.UnderQueue(queuePath(obj), "ClusterQueue %s does not select namespace %s, so the object stays suspended", check.Quote(name), check.Quote(obj.Meta.Namespace)).
 				Fix("label the namespace to match its namespaceSelector; {} selects all, and no selector selects none")
 		}

@@ -67,6 +67,7 @@
     message: pod set "workers" fits into no single flavor of ClusterQueue "shared", and Kueue does not split one
     fix: ask for less, or split the group
 - rule: kueue-over-quota # It is the autoscaler's sidecar that does not fit.
+  policy: {kueue: {version: "0.19"}}
   context: [*local, *shared]
   both: {metadata.labels: *label, metadata.annotations: {kueue.x-k8s.io/elastic-job: "true"}, worker.replicas: 3}
   bad: {cluster.enableInTreeAutoscaling: true}

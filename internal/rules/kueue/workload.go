@@ -45,6 +45,9 @@ func maxPodSets(obj *facts.Object) (int, string) {
 	case on.Kueue.Stated || ofCRD == 0 && !on.Kueue.Assumed:
 		return on.MaxPodSets(), on.Kueue.Name()
 	case ofCRD != 0:
+		if !on.Kueue.Assumed {
+			return ofCRD, on.Kueue.Name()
+		}
 		return ofCRD, "Kueue"
 	}
 	return kueue.DefaultMaxPodSets, "Kueue"

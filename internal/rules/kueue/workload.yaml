@@ -93,6 +93,7 @@
     message: Kueue refuses autoscaling under a queue (Kueue 0.15.1; this holds before 0.14.7, 0.15.2 and 0.16)
     fix: turn autoscaling off, or upgrade Kueue
 - rule: kueue-autoscaling-not-elastic
+  policy: {kueue: {version: "0.19"}}
   both: {metadata.labels: *label, metadata.annotations: *elastic, cluster.enableInTreeAutoscaling: true}
   bad: {spec.managedBy: kueue.x-k8s.io/multikueue}
   finds:

@@ -61,7 +61,7 @@ var runtimeenvEnvVarType = check.Rule{
 			if _, ok := data.(string); ok {
 				continue
 			}
-			v := embedded.Value{env.Document, variables.Path.Key(name), data}
+			v := embedded.Value{Document: env.Document, Path: variables.Path.Key(name), Data: data}
 			n := report.AtValue(v, "the value is %s, and Ray takes only strings, so submission fails once the cluster is up", v.Kind()).Fix("put it in quotes")
 			if v.Kind() == embedded.Number || v.Kind() == embedded.Boolean {
 				n.Edit = &finding.Edit{Field: n.Field, Inner: v.Path}

@@ -40,8 +40,8 @@
 
 - rule: ports-no-serve
   kind: RayService
-  bad: {headRay.ports: [*dashboard]}
-  good: {headRay.ports: [*dashboard, {name: serve, containerPort: 8000}]}
+  bad: {headRay.ports: [*dashboard, *gcs]}
+  good: {headRay.ports: [*dashboard, *gcs, {name: serve, containerPort: 8000}]}
   finds:
   - field: spec.rayClusterConfig.headGroupSpec.template.spec.containers[0].ports
     message: listing ports switches off the defaults, and none is named serve, so the serve Service is never created

@@ -8,10 +8,12 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/test/internal/process"
 	"raygate.io/raygate/test/internal/tools"
 )
@@ -95,4 +97,31 @@ func (c *Cluster) RemoveKueueCRDs(ctx context.Context) error {
 		}
 		return true, nil
 	})
+}
+
+// InstallGatewayCRDs installs the Gateway API, which KubeRay needs for incremental upgrades.
+func (c *Cluster) InstallGatewayCRDs() error {
+	crds, err := readCRDs("sigs.k8s.io/gateway-api", "config/crd/standard")
+	if err != nil {
+		return err
+	}
+	return c.InstallCRDs(slices.DeleteFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
+		return crd.Spec.Names.Kind != "Gateway" && crd.Spec.Names.Kind != "HTTPRoute"
+	}))
+}
+
+// InstallOpenCRD installs a kind of another project's without its schema.
+func (c *Cluster) InstallOpenCRD(d *state.Descriptor) error {
+	crd := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: metav1.ObjectMeta{Name: d.Resource + "." + d.Group}}
+	crd.Spec = apiextensionsv1.CustomResourceDefinitionSpec{
+		Group: d.Group, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: d.Kind, Plural: d.Resource}, Scope: apiextensionsv1.ClusterScoped,
+		Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
+			Name: d.Versions[0], Served: true, Storage: true,
+			Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
+		}},
+	}
+	if d.Namespaced {
+		crd.Spec.Scope = apiextensionsv1.NamespaceScoped
+	}
+	return c.InstallCRDs([]*apiextensionsv1.CustomResourceDefinition{crd})
 }

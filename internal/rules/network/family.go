@@ -1,0 +1,17 @@
+// Package network holds the rules on what can cut the head off: a service mesh and NetworkPolicies.
+package network
+
+import (
+	"embed"
+
+	"raygate.io/raygate/internal/check"
+)
+
+//go:embed *.yaml
+var examples embed.FS
+
+// Family lists the rules in the order in which their findings are shown.
+var Family = check.Family{Examples: examples, Rules: []check.Rule{
+	networkMeshMTLS,
+	networkPolicyBlocks,
+}}
