@@ -21,6 +21,7 @@ linters:
             - {pkg: raygate.io/raygate/internal/audit, desc: "front ends and adapters import the engine, never the reverse"}
             - {pkg: raygate.io/raygate/internal/catalog, desc: "front ends and adapters import the engine, never the reverse"}
             - {pkg: raygate.io/raygate/internal/cli, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/images, desc: "the engine calls no registry"}
             - {pkg: raygate.io/raygate/internal/kube$, desc: "front ends and adapters import the engine, never the reverse"}
             - {pkg: raygate.io/raygate/internal/lint, desc: "front ends and adapters import the engine, never the reverse"}
             - {pkg: raygate.io/raygate/internal/manifest, desc: "front ends and adapters import the engine, never the reverse"}

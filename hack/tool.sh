@@ -2,19 +2,20 @@
 # Prints the path of a program that the tests need, installing it first if necessary.
 #
 #   hack/tool.sh kube-apiserver|kube-scheduler|kube-controller-manager|etcd|kubectl
-#   hack/tool.sh helm|kustomize|golangci-lint|actionlint|apidiff|ray-VERSION|kuberay-VERSION|kueue-VERSION
+#   hack/tool.sh helm|kustomize|golangci-lint|actionlint|apidiff|docker-registry|ray-VERSION|kuberay-VERSION|kueue-VERSION
 #
 # The control plane comes from KUBEBUILDER_ASSETS, else from conda-forge where micromamba exists,
 # else from setup-envtest. For a Ray release, the path is that of a Python that has it, from conda-forge,
 # else from pip. The others come from conda-forge if it has them, else from `go install`.
 # A release of KubeRay's operator or Kueue's manager is built from its own module.
+# The registry is Debian's package, unpacked without installing it.
 # Everything is kept under RAYGATE_TOOLS, by default in the user's cache folder.
 set -euo pipefail
 
 readonly name=${1:?usage: hack/tool.sh NAME}
 readonly root=${RAYGATE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/raygate}
 readonly kubernetes=1.34.3
-program=$name module='' source=''
+program=$name module='' source='' debian=''
 
 case $name in
   kube-apiserver | etcd | kubectl | kube-scheduler | kube-controller-manager)
@@ -34,6 +35,7 @@ case $name in
     module=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
     ;;
   apidiff) dir=apidiff-20260410 packages=() module=golang.org/x/exp/cmd/apidiff@v0.0.0-20260410095643-746e56fc9e2f ;;
+  docker-registry) dir=$name packages=() debian=$name ;;
   ray-*) dir=$name program=python packages=("ray-default=${name#ray-}" python=3.11 fastapi uvicorn) ;;
   kuberay-*) dir=$name program=manager packages=() source=github.com/ray-project/kuberay/ray-operator@v${name#kuberay-} main=. ;;
   kueue-*) dir=$name program=manager packages=() source=sigs.k8s.io/kueue@v${name#kueue-} main=./cmd/kueue ;;
@@ -45,6 +47,9 @@ install() {
   rm -rf "$prefix"
   if ((${#packages[@]})) && command -v micromamba >/dev/null; then
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
+  elif [[ -n $debian ]]; then
+    mkdir -p "$prefix"
+    (cd "$prefix" && apt-get download "$debian" && dpkg-deb -x ./*.deb . && ln -s usr/bin bin)
   elif [[ -n $module ]]; then
     GOBIN=$prefix/bin go install "$module"
   elif [[ -n $source ]]; then

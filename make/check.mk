@@ -5,6 +5,7 @@ test:
 
 test-ray:
 	go test -tags ray -count 1 -timeout 30m ./test/ray
+	go test -tags ray -count 1 -timeout 30m -run RealRay ./test/images
 
 race:
 	CGO_ENABLED=1 go test -race -timeout 30m ./pkg/... ./internal/...

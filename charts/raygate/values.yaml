@@ -11,6 +11,9 @@ imagePullSecrets: []
 policy:
   mode: enforce
 
+# The text of raygate.lock: --set-file lock=raygate.lock. A change applies without a restart.
+lock: ""
+
 # What raygate may watch beyond Kueue's and KubeRay's objects. With a group off, it says nothing that depends on it.
 context:
   # LimitRanges, ResourceQuotas, ServiceAccounts, and the priority and runtime classes.

@@ -14,6 +14,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
 
+	"raygate.io/raygate/internal/imagelock"
 	"raygate.io/raygate/internal/kube"
 	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/report"
@@ -32,6 +33,8 @@ type Options struct {
 	Policy *policy.Policy
 	// Releases holds those that the command line states.
 	Releases []platform.Target
+	// Lock may be nil.
+	Lock *imagelock.Lock
 	// Namespace is empty for all namespaces.
 	Namespace string
 	// SecretKeys is as in watch.Scope.
@@ -58,6 +61,7 @@ type object struct {
 	apiVersion string
 	uid        types.UID
 	findings   []report.Finding
+	rayUnknown bool
 }
 
 func (o object) denied() bool {
@@ -84,6 +88,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) (*Result, er
 	}
 	store := (*state.Store)(a.engine.Store)
 	store.SetReleases(options.Releases)
+	store.SetLock(options.Lock)
 	if a.platform = store.Snapshot().Targets(options.Policy); a.platform[0].Stated {
 		a.schema = schema.For(a.platform[0])
 	}
@@ -135,17 +140,18 @@ func (a *auditor) add(r resource, data []byte) error {
 	if r.kind != workload.RayCluster {
 		a.parents[parent{r.kind, meta.Namespace, meta.UID}] = true
 	}
-	findings, err := a.judge(r, data)
+	judged, err := a.judge(r, data)
 	if err != nil {
 		return fmt.Errorf("cannot read a %s: %w", r.kind, err)
 	}
+	findings := judged.Findings
 	if a.hasParent(r.kind, meta) {
 		if findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return !slices.Contains(childRules, f.Rule) }); len(findings) == 0 {
 			a.children++
 			return nil
 		}
 	}
-	o := object{Subject: report.Subject{Kind: r.kind, Namespace: meta.Namespace, Name: meta.Name}, apiVersion: r.apiVersion, uid: meta.UID}
+	o := object{Subject: report.Subject{Kind: r.kind, Namespace: meta.Namespace, Name: meta.Name}, apiVersion: r.apiVersion, uid: meta.UID, rayUnknown: judged.RayUnknown}
 	for _, f := range findings {
 		o.findings = append(o.findings, report.Of(o.Subject, f))
 	}
@@ -153,17 +159,17 @@ func (a *auditor) add(r resource, data []byte) error {
 	return nil
 }
 
-func (a *auditor) judge(r resource, data []byte) ([]finding.Finding, error) {
+func (a *auditor) judge(r resource, data []byte) (engine.Verdict, error) {
 	var offline engine.Offline
 	if a.schema != nil {
 		var object map[string]any
 		if err := utiljson.Unmarshal(data, &object); err != nil {
-			return nil, err
+			return engine.Verdict{}, err
 		}
 		delete(object, "status") // The operator writes it anew.
 		data, offline.Schema = a.schema.Normalize(object)
 	}
-	return a.engine.Check(engine.Request{APIVersion: r.apiVersion, Kind: r.kind, Object: data, Now: a.time}, offline).Findings, nil
+	return a.engine.Check(engine.Request{APIVersion: r.apiVersion, Kind: r.kind, Object: data, Now: a.time}, offline), nil
 }
 
 // hasParent reports whether the object's controller exists, and is of a kind from which KubeRay makes this one.
@@ -183,6 +189,9 @@ func (a *auditor) hasParent(kind string, meta *metav1.ObjectMeta) bool {
 func (r *Result) Report() *report.Report {
 	all := &report.Report{Objects: len(r.objects), Platform: r.platform}
 	for _, o := range r.objects {
+		if o.rayUnknown {
+			all.RayUnknown++
+		}
 		if all.Findings = append(all.Findings, o.findings...); len(o.findings) == 0 {
 			all.Passed = append(all.Passed, o.Subject)
 		}

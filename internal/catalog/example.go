@@ -51,6 +51,8 @@ type Example struct {
 
 	// Policy holds the keys of a policy file.
 	Policy yaml.Node `yaml:"policy"`
+	// Lock holds the entries of a lock file, by reference.
+	Lock map[string]any `yaml:"lock"`
 	// NoMutate marks a fault that a mutation would repair.
 	NoMutate bool `yaml:"noMutate"`
 	// Context lists the objects that stand in for the cluster. BadContext replaces it for the bad object.

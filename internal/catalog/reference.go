@@ -52,6 +52,9 @@ func parts(rule validate.Rule) ([]part, error) {
 	if !e.Policy.IsZero() {
 		all = append(all, part{"With this policy", "yaml", render(expand(&e.Policy))})
 	}
+	if e.Lock != nil {
+		all = append(all, part{"With this raygate.lock", "json", e.LockFile()})
+	}
 	if e.BadContext == nil && e.Context != nil {
 		all = append(all, part{"With these objects", "yaml", strings.Join(e.StandIns(false), "---\n")})
 	}

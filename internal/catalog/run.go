@@ -23,6 +23,9 @@ func (e Example) Findings(bad bool) ([]report.Finding, error) {
 	}
 	judge := engine.Engine{Policy: p, Store: &inventory.Store{}}
 	judge.Store.SetKueue(!e.WithoutKueue, 0)
+	if err := e.putLock(judge.Store); err != nil {
+		return nil, err
+	}
 	if e.OlderCRDs {
 		return e.withoutSchema(judge, bad)
 	}

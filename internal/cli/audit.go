@@ -19,6 +19,7 @@ type auditFlags struct {
 	output            outputFlags
 	cluster           clusterFlags
 	policy, namespace string
+	lock              string
 	releases          []platform.Target
 }
 
@@ -41,6 +42,7 @@ Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not
 	f.output.register(cmd, policyReportFormat)
 	flags := cmd.Flags()
 	addPolicyFlag(cmd, &f.policy)
+	addLockFlag(cmd, &f.lock)
 	f.cluster.register(cmd)
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "audit only the namespace of this `name`")
 	flags.BoolP("all-namespaces", "A", false, "audit all namespaces, which is the default")
@@ -57,11 +59,15 @@ func (f *auditFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	lock, err := loadLock(f.lock, f.policy)
+	if err != nil {
+		return err
+	}
 	config, _, err := f.cluster.connect()
 	if err != nil {
 		return err
 	}
-	result, err := audit.Run(cmd.Context(), config, audit.Options{Policy: p, Releases: f.releases, Namespace: f.namespace, SecretKeys: f.cluster.secretKeys, Now: time.Now()})
+	result, err := audit.Run(cmd.Context(), config, audit.Options{Policy: p, Lock: lock, Releases: f.releases, Namespace: f.namespace, SecretKeys: f.cluster.secretKeys, Now: time.Now()})
 	if err != nil {
 		return err
 	}

@@ -52,6 +52,7 @@ func addPolicyFlag(cmd *cobra.Command, path *string) {
 // inputFlags are the flags that validate and mutate share.
 type inputFlags struct {
 	policy, queue, namespace string
+	lock                     string
 	asFound, live            bool
 	cluster                  clusterFlags
 	releases                 []platform.Target
@@ -65,6 +66,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		return nil
 	}
 	addPolicyFlag(cmd, &f.policy)
+	addLockFlag(cmd, &f.lock)
 	f.cluster.register(cmd)
 	cmd.Flags().BoolVar(&f.live, "cluster", false, "take the platform and context from the live cluster")
 	cmd.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the `name` of the namespace of objects that name none (default: with --cluster the kubeconfig's, else default)")
@@ -79,6 +81,11 @@ func (f *inputFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*
 	if linter.Engine.Policy, err = loadPolicy(f.policy); err != nil {
 		return nil, nil, err
 	}
+	lock, err := loadLock(f.lock, f.policy)
+	if err != nil {
+		return nil, nil, err
+	}
+	(*state.Store)(linter.Engine.Store).SetLock(lock)
 	if f.queue != "" {
 		if len(validation.IsDNS1123Subdomain(f.queue))+len(validation.IsValidLabelValue(f.queue)) > 0 {
 			return nil, nil, fmt.Errorf("--queue %q is not a queue name: use at most 63 lower-case letters, digits, '-' and '.'", f.queue)

@@ -29,7 +29,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newValidateCommand(), newMutateCommand(), newAuditCommand(), newSnapshotCommand(), newVersionCommand(), newServeCommand(), newRulesCommand(), newExplainCommand(), newPolicyCommand())
+	root.AddCommand(newValidateCommand(), newMutateCommand(), newAuditCommand(), newSnapshotCommand(), newImagesCommand(), newVersionCommand(), newServeCommand(), newRulesCommand(), newExplainCommand(), newPolicyCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})

@@ -38,12 +38,13 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the admission webhook",
 		Long: "Run the admission webhook: /mutate and /validate over TLS; /healthz, /readyz and /metrics over HTTP.\n" +
-			"The policy and the certificate are read again when they change. An address of 0 turns its listener off.",
+			"The policy, the lock and the certificate are read again when they change. An address of 0 turns its listener off.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.PolicyPath, "policy", "", "policy `file` (default: the built-in policy)")
+	flags.StringVar(&f.LockPath, "lock", "", "`file` that raygate images lock wrote (default: none)")
 	flags.StringVar(&f.Address, "address", ":9443", "`host:port` of /mutate and /validate")
 	flags.StringVar(&f.HealthAddress, "health-address", ":8081", "`host:port` of /healthz and /readyz")
 	flags.StringVar(&f.MetricsAddress, "metrics-address", ":8080", "`host:port` of /metrics")

@@ -34,11 +34,14 @@ func (o *Object) ClusterQueue() *kueue.ClusterQueue {
 
 // Placement returns where the object's pods can go, or nil if the nodes do not tell.
 func (o *Object) Placement() *scheduling.Placement {
-	return o.placement.get(func() *scheduling.Placement {
-		return scheduling.Place(scheduling.Inputs{
-			Pods: o.CreatedPods, State: o.State(), Policy: o.Policy().Cluster,
-			Queued: Queued(o), Queue: o.ClusterQueue(), TolerationsAdded: o.Namespace().TolerationsAdded,
-		})
+	return o.placement.get(func() *scheduling.Placement { return o.PlacementOf(o.CreatedPods) })
+}
+
+// PlacementOf is Placement for other pods in the object's place.
+func (o *Object) PlacementOf(pods func() []*podspec.Pod) *scheduling.Placement {
+	return scheduling.Place(scheduling.Inputs{
+		Pods: pods, State: o.State(), Policy: o.Policy().Cluster,
+		Queued: Queued(o), Queue: o.ClusterQueue(), TolerationsAdded: o.Namespace().TolerationsAdded,
 	})
 }
 

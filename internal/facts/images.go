@@ -19,30 +19,30 @@ func (o *Object) RayIsNewer() bool { return platform.NewestCheckedRay.Before(o.r
 // RayMayBeNewer also holds where the cluster's Ray is not known.
 func (o *Object) RayMayBeNewer() bool { return !o.ray.Known() || o.RayIsNewer() }
 
-// Image returns what a reference and the policy's ray.images tell of an image.
-func (o *Object) Image(ref string) rayversion.Image {
+// Image returns what is known of an image.
+func (o *Object) Image(ref string) Image {
 	if ref == "" {
-		return rayversion.Image{}
+		return Image{}
 	}
-	if image := o.images[ref]; image != nil {
-		return *image
+	image := o.images[ref]
+	if image == nil {
+		image = o.readImage(ref)
+		o.images[ref] = image
 	}
-	image, _ := rayversion.ParseImage(ref)
-	if version := o.Policy().Ray.VersionOf(ref, image); version.Known() {
-		image.Ray, image.Guessed = version, false
-	}
-	o.images[ref] = &image
-	return image
+	return *image
 }
 
 // ReferenceImage returns the first group whose Ray version is known, which is usually the head, and its image.
-func (o *Object) ReferenceImage() (workload.Group, rayversion.Image) {
+// Failing that, it returns the first with a hint.
+func (o *Object) ReferenceImage() (group workload.Group, reference Image) {
 	for _, g := range o.Groups() {
-		if image := o.Image(g.Image()); image.Ray.Known() {
+		if image := o.Image(g.Image()); image.RayKnown() {
 			return g, image
+		} else if image.Hinted && !reference.Hinted {
+			group, reference = g, image
 		}
 	}
-	return workload.Group{}, rayversion.Image{}
+	return group, reference
 }
 
 var imagesWithoutRay = []string{

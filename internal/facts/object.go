@@ -62,7 +62,7 @@ type Object struct {
 	placement   lazy[*scheduling.Placement]
 	largestPods lazy[[]corev1.ResourceList]
 	nodes       lazy[[]Node]
-	images      map[string]*rayversion.Image
+	images      map[string]*Image
 }
 
 type lazy[T any] struct {
@@ -79,7 +79,7 @@ func (l *lazy[T]) get(derive func() T) T {
 
 // Of returns the view of an object, which must not change from then on.
 func Of(w *workload.Workload, in Inputs) *Object {
-	o := &Object{Workload: w, in: in, pods: w.Pods(), hasKueue: in.State.Kueue().Installed, images: map[string]*rayversion.Image{}}
+	o := &Object{Workload: w, in: in, pods: w.Pods(), hasKueue: in.State.Kueue().Installed, images: map[string]*Image{}}
 	if o.platform = in.State.Platform(in.Policy); o.hasKueue {
 		o.unmanaged = in.State.Unmanaged(w, o.platform)
 	}
@@ -89,8 +89,13 @@ func Of(w *workload.Workload, in Inputs) *Object {
 	if !w.OwnsCluster() {
 		// A selector wins over a cluster spec.
 		o.pods = o.pods[len(w.Groups()):]
-		o.ray = o.Image(o.Head().Image).Ray
-	} else if _, image := o.ReferenceImage(); image.Guessed {
+		if image := o.Image(o.Head().Image); !image.Hinted {
+			o.ray = image.Ray
+		}
+	} else if _, image := o.ReferenceImage(); image.Hinted {
+		// Rules deny by this version, which a hint must not bring about.
+		o.ray = rayversion.Parse(w.Cluster.RayVersion)
+	} else if image.Guessed {
 		o.ray = cmp.Or(rayversion.Parse(w.Cluster.RayVersion), image.Ray)
 	} else {
 		o.ray = cmp.Or(image.Ray, rayversion.Parse(w.Cluster.RayVersion))

@@ -46,6 +46,8 @@ type result struct {
 	passed   []report.Subject
 	objects  int
 	skipped  manifest.Skip
+	// rayUnknown is as in report.Report.
+	rayUnknown int
 }
 
 // Check judges the sources. It calls progress, if that is set, as the report grows.
@@ -66,6 +68,7 @@ func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)
 		}
 		r.Findings, r.Passed = append(r.Findings, res.findings...), append(r.Passed, res.passed...)
 		r.Objects += res.objects
+		r.RayUnknown += res.rayUnknown
 		for _, f := range res.findings {
 			if f.Fixable {
 				r.Fixable++
@@ -100,6 +103,9 @@ func (l *Linter) checkChunk(c *manifest.Chunk) result {
 		}
 		judged := l.Judge(o, l.NoMutate)
 		subject, findings := subjectOf(doc, o.Kind, judged.Namespace, judged.Name), judged.InMode()
+		if judged.RayUnknown {
+			res.rayUnknown++
+		}
 		if res.objects++; len(findings) == 0 {
 			res.passed = append(res.passed, subject)
 		}

@@ -32,7 +32,7 @@ var (
 		"the head Service is headless by default")
 	UserMode = since(KubeRay, "1.2.2", "job-mode-unknown",
 		"there is a submission mode for jobs that the user submits, at first named UserMode")
-	SubmitterShell = since(KubeRay, "1.3", "entrypoint-syntax job-id-invalid entrypoint-shell-operator entrypoint-expansion runtimeenv-expansion job-metadata-expansion",
+	SubmitterShell = since(KubeRay, "1.3", "entrypoint-syntax job-id-invalid entrypoint-shell-operator entrypoint-expansion runtimeenv-expansion job-metadata-expansion image-program-missing",
 		"the submitter runs its command through bash")
 	InteractiveMode = since(KubeRay, "1.3", "job-mode-unknown",
 		"UserMode is named InteractiveMode")
@@ -68,7 +68,7 @@ var (
 		"idle timeouts are checked, and a group's own needs autoscaler v2")
 	ServePortsMerged = since(KubeRay, "1.6", "service-port-invalid ports-duplicate ports-no-serve",
 		"the ports of serveService are used, and so are the head's ports named serve-*")
-	HTTPProbes = since(KubeRay, "1.6", "container-probe-needs-wget version-rayversion-mismatch",
+	HTTPProbes = since(KubeRay, "1.6", "container-probe-needs-wget image-program-missing version-rayversion-mismatch",
 		"probes use HTTP instead of wget if rayVersion is 2.53 or later")
 	CronJobNameChecked = since(KubeRay, "1.7", "name-too-long",
 		"a RayCronJob's name is checked")

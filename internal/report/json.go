@@ -26,14 +26,15 @@ type jsonFinding struct {
 }
 
 type jsonSummary struct {
-	Files     int `json:"files"`
-	Objects   int `json:"objects"`
-	Errors    int `json:"errors"`
-	Warnings  int `json:"warnings"`
-	Templates int `json:"skippedTemplates,omitzero"`
-	Patches   int `json:"skippedPatches,omitzero"`
-	Baselined int `json:"baselined,omitzero"`
-	Fixed     int `json:"fixed,omitzero"`
+	Files      int `json:"files"`
+	Objects    int `json:"objects"`
+	Errors     int `json:"errors"`
+	Warnings   int `json:"warnings"`
+	Templates  int `json:"skippedTemplates,omitzero"`
+	Patches    int `json:"skippedPatches,omitzero"`
+	Baselined  int `json:"baselined,omitzero"`
+	Fixed      int `json:"fixed,omitzero"`
+	RayUnknown int `json:"unknownRayVersion,omitzero"`
 }
 
 type jsonTarget struct {
@@ -56,7 +57,7 @@ func (r *Report) writeJSON(w io.Writer) error {
 		Findings []jsonFinding         `json:"findings"`
 		Summary  jsonSummary           `json:"summary"`
 		Platform map[string]jsonTarget `json:"platform,omitempty"`
-	}{findings, jsonSummary{r.Files, r.Objects, r.Count(finding.Error), r.Count(finding.Warning), r.Templates, r.Patches, r.Baselined, r.Fixed}, targets})
+	}{findings, jsonSummary{r.Files, r.Objects, r.Count(finding.Error), r.Count(finding.Warning), r.Templates, r.Patches, r.Baselined, r.Fixed, r.RayUnknown}, targets})
 }
 
 // encodeJSON allows for file names that are not UTF-8.

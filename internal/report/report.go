@@ -69,6 +69,8 @@ type Report struct {
 	Baselined, Fixed int
 	// Fixable counts the repairs that `--fix` has to offer.
 	Fixable int
+	// RayUnknown counts the objects with an image whose Ray version could not be told.
+	RayUnknown int
 }
 
 // Count returns how many findings have a severity.

@@ -118,12 +118,18 @@ func (r *Report) Summary() string {
 		{r.Baselined, fmt.Sprintf("%d more in the baseline", r.Baselined)},
 		{r.Templates, "skipped " + Plural(r.Templates, "unrendered template", "unrendered templates")},
 		{r.Patches, "skipped " + Plural(r.Patches, "Kustomize patch", "Kustomize patches")},
+		{r.RayUnknown, r.RayUnknownNote()},
 	} {
 		if part.n > 0 {
 			line += "; " + part.text
 		}
 	}
 	return line
+}
+
+// RayUnknownNote is the part of a summary that says where the version rules were blind, and what to do about it.
+func (r *Report) RayUnknownNote() string {
+	return "Ray version unknown in " + Plural(r.RayUnknown, "object", "objects") + " (run `raygate images lock`, or set ray.images in the policy)"
 }
 
 // Plural returns a count with its noun.

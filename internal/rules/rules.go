@@ -16,6 +16,7 @@ import (
 	"raygate.io/raygate/internal/rules/entrypoint"
 	"raygate.io/raygate/internal/rules/gcsft"
 	"raygate.io/raygate/internal/rules/group"
+	"raygate.io/raygate/internal/rules/image"
 	"raygate.io/raygate/internal/rules/input"
 	"raygate.io/raygate/internal/rules/ippr"
 	"raygate.io/raygate/internal/rules/job"
@@ -38,7 +39,8 @@ import (
 
 // Families is in the order in which findings are shown. No finding depends on the order.
 var Families = []check.Family{
-	input.Family, object.Family, pod.Family, service.Family, version.Family, container.Family, group.Family, startparams.Family, autoscaler.Family,
+	input.Family, object.Family, pod.Family, service.Family, version.Family, container.Family, image.Family,
+	group.Family, startparams.Family, autoscaler.Family,
 	gcsft.Family, job.Family, entrypoint.Family, runtimeenv.Family, serve.Family, kueue.Family, ippr.Family, policy.Family, kuberay.Family,
 	namespace.Family, reference.Family, node.Family, network.Family,
 }

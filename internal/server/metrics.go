@@ -14,7 +14,7 @@ type metrics struct {
 	scheduledViolations                    *prometheus.CounterVec
 	duration                               *prometheus.HistogramVec
 	internalErrors                         prometheus.Counter
-	policyCurrent                          prometheus.Gauge
+	policyCurrent, lockCurrent             prometheus.Gauge
 	platform                               *prometheus.GaugeVec
 }
 
@@ -41,6 +41,9 @@ func newMetrics() *metrics {
 		platform: with.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "raygate_platform_info", Help: "The releases that objects are judged for, and what told them.",
 		}, []string{"product", "release", "source"}),
+		lockCurrent: with.NewGauge(prometheus.GaugeOpts{
+			Name: "raygate_lock_current", Help: "0 if the lock file is broken, so that an earlier one is in force, and otherwise 1.",
+		}),
 		policyCurrent: with.NewGauge(prometheus.GaugeOpts{
 			Name: "raygate_policy_current", Help: "1 if the policy in force is the one in the file, 0 if the file is broken.",
 		}),

@@ -29,6 +29,8 @@ type Options struct {
 	PolicyPath                             string
 	Address, HealthAddress, MetricsAddress string
 	CertDir                                string
+	// LockPath is empty where there is no lock.
+	LockPath string
 	// Releases holds those that the command line states.
 	Releases []platform.Target
 	// Cluster is nil for a webhook that stands alone.
@@ -63,6 +65,9 @@ func Run(ctx context.Context, options Options) error {
 	s.background(policy.run)
 	store := &inventory.Store{}
 	(*state.Store)(store).SetReleases(s.Releases)
+	if err := s.addLock((*state.Store)(store)); err != nil {
+		return err
+	}
 	s.background(func(ctx context.Context) {
 		s.reportPlatform(ctx, func() []platform.Target { return (*state.Store)(store).Snapshot().Targets(policy.current.Load()) })
 	})

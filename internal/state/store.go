@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/utils/third_party/forked/golang/btree"
 
+	"raygate.io/raygate/internal/imagelock"
 	"raygate.io/raygate/internal/platform"
 )
 
@@ -21,6 +22,7 @@ type Snapshot struct {
 	defaultQueue string
 	// flags holds the releases that the command line states, and pins what the input tells of the platform.
 	flags, pins platform.Platform
+	lock        *imagelock.Lock
 }
 
 // Known reports whether the kind's objects are in view: something has been put in it, or it has been listed.

@@ -104,7 +104,9 @@ func (e Engine) Check(req Request, offline Offline) Verdict {
 		o.mutate()
 	}
 	raw, _ := o.check()
-	return newVerdict(o.subject, o.subject.Decide(append(check.Raw(offline.Schema...), raw...)))
+	v := newVerdict(o.subject, o.subject.Decide(append(check.Raw(offline.Schema...), raw...)))
+	v.RayUnknown = o.rayUnknown
+	return v
 }
 
 // frozen returns an engine that sees the cluster as it is now, for the length of one request.

@@ -40,6 +40,8 @@ type object struct {
 	ownerByUser    bool
 	// queueSource says where the queue label came from, and is empty if the user wrote it.
 	queueSource mutate.QueueSource
+	// rayUnknown is set by check.
+	rayUnknown bool
 }
 
 func (e Engine) read(req Request, data []byte) *object {
@@ -151,7 +153,9 @@ func (o *object) check() ([]check.Finding, bool) {
 		// Predictions would trip over the values that are missing.
 		return append(decodeFindings(o.fault), rules.RunPolicy(o.facts())...), false
 	}
-	raw, complete := rules.Run(o.ctx, o.facts())
+	obj := o.facts()
+	raw, complete := rules.Run(o.ctx, obj)
+	o.rayUnknown = obj.RayUnknown()
 	return append(raw, decodeFindings(o.fault)...), complete
 }
 

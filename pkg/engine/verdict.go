@@ -22,6 +22,8 @@ type Verdict struct {
 	// CronJob names the RayCronJob for which KubeRay creates this job. Such a job is held only to the policy,
 	// and Mode is Audit unless scheduledJobs is deny.
 	CronJob string
+	// RayUnknown says that the Ray version of some image could not be told. Only Check sets it.
+	RayUnknown bool
 }
 
 // Denied reports whether the webhook refuses the object.

@@ -1,6 +1,6 @@
 // Command bench runs raygate and its peers side by side on loopback, and prints how they compare. It needs Linux.
 //
-//	go run ./test/bench [files] [growth] [webhook] [soak] [heavy] [cluster] [nodes]
+//	go run ./test/bench [files] [growth] [webhook] [soak] [heavy] [cluster] [nodes] [images]
 package main
 
 import (
@@ -30,7 +30,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"files", b.files}, {"growth", b.growth}, {"webhook", b.webhook}, {"soak", b.soak}, {"heavy", b.heavy}, {"cluster", b.cluster}, {"nodes", b.nodes}} {
+	}{{"files", b.files}, {"growth", b.growth}, {"webhook", b.webhook}, {"soak", b.soak}, {"heavy", b.heavy}, {"cluster", b.cluster}, {"nodes", b.nodes}, {"images", b.images}} {
 		if len(os.Args) == 1 || slices.Contains(os.Args[1:], part.name) {
 			fmt.Printf("\n%s\n", part.name)
 			part.run()

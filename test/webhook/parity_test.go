@@ -34,6 +34,9 @@ func TestParity(t *testing.T) {
 	groups := map[string]map[string][]sample{}
 	var withoutKueue []sample
 	for i, example := range catalog.Examples() {
+		if example.Lock != nil {
+			continue // TestWebhookFollowsTheChartsLock, in test/images, sends these with their locks.
+		}
 		for name, bad := range map[string]bool{"bad": true, "good": false} {
 			s := sample{example, fmt.Sprintf("%s#%d-%s", example.Rule, i, name), bad}
 			if example.WithoutKueue {

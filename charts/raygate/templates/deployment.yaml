@@ -57,6 +57,7 @@ spec:
           args:
             - serve
             - --policy=/etc/raygate/policy.yaml
+            - --lock=/etc/raygate/raygate.lock
             - --cert-dir=/var/run/raygate/certs
             - --address=:{{ include "raygate.port" . }}
             - --health-address=:{{ .Values.ports.health }}

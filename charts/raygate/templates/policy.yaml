@@ -8,3 +8,4 @@ data:
     {{- with omit (.Values.policy | default dict) "apiVersion" "kind" }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
+  raygate.lock: {{ .Values.lock | default `{"version": 1, "images": {}}` | quote }}

@@ -24,7 +24,7 @@ var containerSidecarFirst = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		looksLikeRay := func(container corev1.Container) bool {
 			image := obj.Image(container.Image)
-			return image.Ray.Known() || strings.Contains(path.Base(image.Name), "ray")
+			return image.RayKnown() || strings.Contains(path.Base(image.Name), "ray")
 		}
 		namedLikeRay := func(container corev1.Container) bool {
 			return container.Name == "ray-head" || container.Name == "ray-worker" || container.Name == "ray"
@@ -113,7 +113,9 @@ var containerProbeNeedsWget = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		recent := rayversion.Parse(obj.Cluster.RayVersion).AtLeast(platform.RayUnifiedHealthCheck)
 		for _, g := range obj.Groups() {
-			if strings.Contains(obj.Image(g.Image()).Tag, "slim") && (g.Ray().LivenessProbe == nil || g.Ray().ReadinessProbe == nil) {
+			// Where the lock has read the files, image-program-missing knows.
+			if image := obj.Image(g.Image()); strings.Contains(image.Tag, "slim") && (image.Locked == nil || image.Locked.Files == nil) &&
+				(g.Ray().LivenessProbe == nil || g.Ray().ReadinessProbe == nil) {
 				f := report.At(g.RayPath("image"), "KubeRay's probes need wget, which a slim image may lack, and then the pods never turn ready").
 					Fix("run Ray 2.53 or later and say so in rayVersion, install wget, or write your own probes")
 				if recent || !obj.Platform().Has(platform.HTTPProbes) {

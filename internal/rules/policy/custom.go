@@ -29,8 +29,10 @@ func Custom(obj *facts.Object) []check.Rule {
 		return nil
 	}
 	version := ""
-	if obj.Ray().Known() {
-		version = obj.Ray().String()
+	// As for ray.versions, a lock does not talk a policy out of what a tag of Ray's own says.
+	_, image := obj.ReferenceImage()
+	if ray := cmp.Or(image.Tagged, obj.Ray()); ray.Known() {
+		version = ray.String()
 	}
 	once := func(build func(*facts.Object) any) func() any {
 		return sync.OnceValue(func() any { return build(obj) })

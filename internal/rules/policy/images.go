@@ -17,14 +17,11 @@ func eachImage(obj *facts.Object, report *check.Reporter, wanted func(ref string
 	obj.PodImages(wanted, func(ref string, field finding.Path) {
 		visit(ref, func(format string, args ...any) *check.Finding { return report.At(field, format, args...) })
 	})
-	for _, env := range obj.RuntimeEnvs() {
-		for _, v := range []embedded.Value{env.Get("image_uri"), env.Get("container").Get("image")} {
-			ref, _ := v.Data.(string)
-			if ref = strings.TrimPrefix(ref, "docker://"); ref != "" && wanted(ref) {
-				visit(ref, func(format string, args ...any) *check.Finding { return report.AtValue(v, format, args...) })
-			}
+	obj.RuntimeEnvImages(func(ref string, v embedded.Value) {
+		if wanted(ref) {
+			visit(ref, func(format string, args ...any) *check.Finding { return report.AtValue(v, format, args...) })
 		}
-	}
+	})
 }
 
 var imageRegistryNotAllowed = check.Rule{

@@ -13,6 +13,10 @@
   bad: {workerRay.image: "rayproject/ray:nightly"}
   good: {workerRay.image: "rayproject/ray:2.54.0"}
   finds:
+  - rule: version-floating-beside-fixed
+    field: spec.workerGroupSpecs[0].template.spec.containers[0].image
+    message: '"rayproject/ray:nightly" can move to another Ray while the head stays at "rayproject/ray:2.54.0", and workers then never join'
+    fix: use a fixed tag with the same Ray in every group
   - field: spec.workerGroupSpecs[0].template.spec.containers[0].image
     message: the Ray version of "rayproject/ray:nightly" cannot be told, so the policy's ray.versions was not checked
-    fix: use a versioned Ray tag, or list the image under ray.images in the policy
+    fix: use a versioned Ray tag, lock a fixed tag with `raygate images lock`, or list the image under ray.images in the policy

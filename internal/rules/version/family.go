@@ -13,6 +13,8 @@ var examples embed.FS
 // Family lists the rules in the order in which their findings are shown.
 var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	versionWorkerMismatch,
+	versionTagsDiffer,
+	versionFloatingBesideFixed,
 	versionPythonMismatch,
 	versionRayversionMismatch,
 	versionSubmitterMismatch,

@@ -20,7 +20,7 @@ import (
 func agreedVersion(obj *facts.Object) rayversion.Version {
 	_, reference := obj.ReferenceImage()
 	for _, g := range obj.Groups() {
-		if image := obj.Image(g.Image()); image.Guessed || image.Ray.Differs(reference.Ray) {
+		if image := obj.Image(g.Image()); reference.Hinted || image.Guessed && !image.Hinted || image.Ray.Differs(reference.Ray) {
 			return rayversion.Version{}
 		}
 	}
@@ -35,13 +35,27 @@ var versionWorkerMismatch = check.Rule{
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		first, reference := obj.ReferenceImage()
-		for _, g := range obj.Cluster.Workers() {
-			if image := obj.Image(g.Image()); image.Ray.Differs(reference.Ray) {
-				report.At(g.RayPath("image"), "%s runs Ray %s but %s runs %s, so its workers never join", check.GroupName(g), image.Ray, check.GroupName(first), reference.Ray).
-					Fix("use the same Ray version in every group").WarnIf(image.Guessed || reference.Guessed)
+		mismatch := func(g, other workload.Group) {
+			image, otherImage := obj.Image(g.Image()), obj.Image(other.Image())
+			report.At(g.RayPath("image"), "%s runs Ray %s but %s runs %s, so its workers never join%s",
+				check.GroupName(g), image.Ray, check.GroupName(other), otherImage.Ray, check.VersionsAsLocked(image, otherImage)).
+				Fix("use the same Ray version in every group").WarnIf(image.Guessed || otherImage.Guessed || altered(g, image) || altered(other, otherImage))
+		}
+		for _, g := range obj.Groups() {
+			switch {
+			case !obj.Image(g.Image()).Ray.Differs(reference.Ray):
+			case g.Worker == nil:
+				mismatch(first, g)
+			default:
+				mismatch(g, first)
 			}
 		}
 	},
+}
+
+// altered reports whether a group may run another Ray than the one that only the lock tells of.
+func altered(g workload.Group, image facts.Image) bool {
+	return image.RayFromLock && image.Tagged != image.Ray && facts.MayAlterImage(g)
 }
 
 var versionPythonMismatch = check.Rule{
@@ -51,20 +65,39 @@ var versionPythonMismatch = check.Rule{
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		var first workload.Group
-		var reference rayversion.Image
-		python := func(image rayversion.Image) string { return cmp.Or(image.Python, image.DefaultPython()) }
+		var reference facts.Image
+		python := func(image facts.Image) string { return cmp.Or(image.Python, image.DefaultPython()) }
+		var hinted []workload.Group
+		mismatch := func(g workload.Group, image facts.Image) {
+			fix := "give every group's tag the same -py suffix"
+			if image.FullPython != "" || reference.FullPython != "" {
+				fix = "build every group's image on the same Python"
+			}
+			report.At(g.RayPath("image"), "%s runs Python %s but %s runs %s, so `ray start` refuses to join them%s",
+				check.GroupName(g), python(image), check.GroupName(first), python(reference), pythonAsLocked(image, reference)).Fix("%s", fix).
+				WarnIf(image.Python == "" || reference.Python == "" || image.Hinted || altered(g, image) || altered(first, reference))
+		}
 		for _, g := range obj.Groups() {
 			switch image := obj.Image(g.Image()); {
 			case python(image) == "":
+			case image.Hinted:
+				hinted = append(hinted, g)
 			case python(reference) == "" || reference.Python == "" && python(image) == python(reference) && image.Python != "":
 				first, reference = g, image
 			case python(image) == python(reference):
 			case image.Python != "" && reference.Python != "" || !image.Ray.Differs(reference.Ray):
-				report.At(g.RayPath("image"), "%s runs Python %s but %s runs %s, so `ray start` refuses to join them",
-					check.GroupName(g), python(image), check.GroupName(first), python(reference)).
-					Fix("give every group's tag the same -py suffix").WarnIf(image.Python == "" || reference.Python == "")
+				mismatch(g, image)
 			}
 		}
+		// Hints come last, so that none becomes the reference for what is known.
+		for _, g := range hinted {
+			if image := obj.Image(g.Image()); python(reference) == "" {
+				first, reference = g, image
+			} else if python(image) != python(reference) {
+				mismatch(g, image)
+			}
+		}
+		checkPythonPatches(obj, report)
 	},
 }
 
@@ -93,8 +126,9 @@ var versionRayversionMismatch = check.Rule{
 		}) {
 			consequence, acts, depends = "KubeRay probes an endpoint that this Ray does not serve", true, platform.HTTPProbes
 		}
-		n := report.At(obj.Cluster.Path.Child("rayVersion"), "rayVersion is %s but %s runs Ray %s, so %s", check.Quote(obj.Cluster.RayVersion), check.GroupName(g), image.Ray, consequence).
-			Fix("set rayVersion to %q, or change the images", image.Ray).WarnIf(image.Guessed || !acts).With(depends)
+		n := report.At(obj.Cluster.Path.Child("rayVersion"), "rayVersion is %s but %s runs Ray %s, so %s%s",
+			check.Quote(obj.Cluster.RayVersion), check.GroupName(g), image.Ray, consequence, check.VersionsAsLocked(image)).
+			Fix("set rayVersion to %q, or change the images", image.Ray).WarnIf(image.Guessed || altered(g, image) || !acts).With(depends)
 		if agreed := agreedVersion(obj); agreed.Known() {
 			n.Repair(agreed.String())
 		}
@@ -111,8 +145,9 @@ var versionSubmitterMismatch = check.Rule{
 		if template == nil || len(template.Spec.Containers) == 0 || template.Spec.Containers[0].Image == obj.Head().Image {
 			return
 		}
-		if version := obj.Image(template.Spec.Containers[0].Image).Ray; version.Differs(obj.Ray()) {
-			report.At(path.Child("spec.containers[0].image"), "the submitter runs Ray %s but the cluster runs %s, and the job API promises nothing across releases", version, obj.Ray()).
+		if image := obj.Image(template.Spec.Containers[0].Image); image.Ray.Differs(obj.Ray()) {
+			report.At(path.Child("spec.containers[0].image"), "the submitter runs Ray %s but the cluster runs %s, and the job API promises nothing across releases%s",
+				image.Ray, obj.Ray(), check.VersionsAsLocked(image, obj.Image(obj.Head().Image))).
 				Fix("use the head's image")
 		}
 	},
@@ -125,7 +160,8 @@ var versionAutoscalerMismatch = check.Rule{
 	Applies:  facts.Autoscaled,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if ref := obj.Cluster.Autoscaler().Image; ref != obj.Cluster.Head().Image() && obj.Image(ref).Ray.Differs(obj.Ray()) {
-			report.At(obj.Cluster.Path.Child("autoscalerOptions.image"), "the autoscaler runs Ray %s but the cluster runs %s, so it may fail Ray's version check and scale nothing", obj.Image(ref).Ray, obj.Ray()).
+			report.At(obj.Cluster.Path.Child("autoscalerOptions.image"), "the autoscaler runs Ray %s but the cluster runs %s, so it may fail Ray's version check and scale nothing%s",
+				obj.Image(ref).Ray, obj.Ray(), check.VersionsAsLocked(obj.Image(ref), obj.Image(obj.Head().Image))).
 				Fix("remove the image, so that the head's is used")
 		}
 	},
