@@ -57,6 +57,7 @@ type Policy struct {
 	Custom      []Custom    `json:"custom"`
 	Overrides   []Override  `json:"overrides"`
 	Exceptions  []Exception `json:"exceptions"`
+	Validate    Validate    `json:"validate"`
 
 	// layers holds the JSON of the file, then that of each override.
 	layers []jsontext.Value
