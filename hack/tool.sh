@@ -2,13 +2,13 @@
 # Prints the path of a program that the tests need, installing it first if necessary.
 #
 #   hack/tool.sh kube-apiserver|kube-scheduler|kube-controller-manager|etcd|kubectl
-#   hack/tool.sh helm|kustomize|golangci-lint|actionlint|apidiff|docker-registry|ray-VERSION|kuberay-VERSION|kueue-VERSION
+#   hack/tool.sh helm|kustomize|golangci-lint|actionlint|apidiff|docker-registry|promtool|ray-VERSION|kuberay-VERSION|kueue-VERSION
 #
 # The control plane comes from KUBEBUILDER_ASSETS, else from conda-forge where micromamba exists,
 # else from setup-envtest. For a Ray release, the path is that of a Python that has it, from conda-forge,
 # else from pip. The others come from conda-forge if it has them, else from `go install`.
 # A release of KubeRay's operator or Kueue's manager is built from its own module.
-# The registry is Debian's package, unpacked without installing it.
+# The registry and promtool come from Debian's packages, unpacked without installing them.
 # Everything is kept under RAYGATE_TOOLS, by default in the user's cache folder.
 set -euo pipefail
 
@@ -36,6 +36,8 @@ case $name in
     ;;
   apidiff) dir=apidiff-20260410 packages=() module=golang.org/x/exp/cmd/apidiff@v0.0.0-20260410095643-746e56fc9e2f ;;
   docker-registry) dir=$name packages=() debian=$name ;;
+  # conda-forge's Prometheus has no promtool, and `go install` refuses its module. Later Debians give it a package of its own.
+  promtool) dir=$name packages=() debian=$(apt-cache show promtool 2>/dev/null | grep -q '^Filename:' && echo promtool || echo prometheus) ;;
   ray-*) dir=$name program=python packages=("ray-default=${name#ray-}" python=3.11 fastapi uvicorn) ;;
   kuberay-*) dir=$name program=manager packages=() source=github.com/ray-project/kuberay/ray-operator@v${name#kuberay-} main=. ;;
   kueue-*) dir=$name program=manager packages=() source=sigs.k8s.io/kueue@v${name#kueue-} main=./cmd/kueue ;;
