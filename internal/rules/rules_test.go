@@ -52,7 +52,8 @@ func runInOrder(obj *facts.Object, order []int) map[string][]check.Finding {
 func TestRulesDoNotDependOnTheirOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	eachExample(t, func(t *testing.T, read func() *facts.Object) {
-		assert.Equal(t, runInOrder(read(), random.Perm(len(rules.All))), runInOrder(read(), random.Perm(len(rules.All))))
+		one, another := random.Perm(len(rules.All)), random.Perm(len(rules.All))
+		assert.Equal(t, runInOrder(read(), one), runInOrder(read(), another))
 	})
 }
 

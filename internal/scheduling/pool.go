@@ -104,7 +104,7 @@ func (p *Pool) mayMeet(r corev1.NodeSelectorRequirement) bool {
 	if len(own) == 0 {
 		return cloudLabel.MatchString(r.Key) || meets(r, labels.Set{})
 	}
-	all := append(own, r)
+	all := slices.Concat(own, []corev1.NodeSelectorRequirement{r})
 	i := slices.IndexFunc(all, func(o corev1.NodeSelectorRequirement) bool { return o.Operator == corev1.NodeSelectorOpIn })
 	return i < 0 || slices.ContainsFunc(all[i].Values, func(value string) bool {
 		return !slices.ContainsFunc(all, func(o corev1.NodeSelectorRequirement) bool { return !meets(o, labels.Set{r.Key: value}) })

@@ -63,11 +63,12 @@ func TestClusterRulesAgreeWithTheControlPlane(t *testing.T) {
 
 	predicted := 0
 	for _, s := range scenarios {
-		if failures[s.name] == "" {
+		switch {
+		case failures[s.name] == "":
 			assert.Empty(t, predictions[s.name], "all pods of %s were admitted and bound", s.name)
-		} else if predictions[s.name] != nil {
+		case predictions[s.name] != nil:
 			predicted++
-		} else {
+		default:
 			t.Logf("not predicted in %s: %.200s", s.name, failures[s.name])
 		}
 	}
