@@ -40,7 +40,20 @@ type Finding struct {
 	Amount float64
 }
 
-// Edit is a repair of one scalar.
+// EditKind says what an Edit does with its Value.
+type EditKind int
+
+// The kinds of Edit.
+const (
+	// SetString writes the value as a string.
+	SetString EditKind = iota
+	// SetLiteral writes the value, which is a JSON number or boolean, without quotes.
+	SetLiteral
+	// RenameKey makes the value the field's key.
+	RenameKey
+)
+
+// Edit is a repair of one scalar, or of one key.
 type Edit struct {
 	// Field is the scalar to write. A missing last key is added to its parent.
 	Field Path
@@ -48,6 +61,7 @@ type Edit struct {
 	Inner Path
 	// Value is the new string. Empty means: quote the text as it is written.
 	Value string
+	Kind  EditKind
 }
 
 // Where names the field, and the line inside it for embedded YAML. It serves outputs that have no file.
