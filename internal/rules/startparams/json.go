@@ -81,7 +81,7 @@ func whole(d facts.Resources) bool {
 // requote offers the JSON that was meant in single quotes, which both readers accept.
 func requote(f *check.Finding, written string) *check.Finding {
 	bare := strings.Trim(strings.TrimSpace(written), `'"`)
-	for _, text := range []string{bare, strings.ReplaceAll(bare, `\"`, `"`)} {
+	for _, text := range []string{bare, strings.ReplaceAll(bare, `\"`, `"`), strings.ReplaceAll(bare, `\\"`, `"`)} {
 		value := jsontext.Value(text)
 		if !jsonObject(text) || strings.ContainsAny(text, "'$`\\\n") || value.Format(jsontext.CanonicalizeRawFloats(true), jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)) != nil {
 			continue
