@@ -105,7 +105,7 @@ var apiDeprecatedVersion = check.Rule{
 	Summary:  "ray.io/v1alpha1 is on its way out.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.APIVersion == workload.APIGroup+"/v1alpha1" {
-			report.At("apiVersion", "ray.io/v1alpha1 is deprecated, and KubeRay 1.9 stops serving it").Fix("use ray.io/v1")
+			report.At("apiVersion", "ray.io/v1alpha1 is deprecated, and KubeRay 1.9 stops serving it").Fix("use ray.io/v1").Repair("ray.io/v1")
 		}
 	},
 }
