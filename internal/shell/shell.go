@@ -19,6 +19,8 @@ type Word struct {
 	Runs bool
 	// Dynamic says that the text depends on the environment.
 	Dynamic bool
+	// Quoted says that the word has quotes of either kind.
+	Quoted bool
 	// Braces says that brace expansion makes several words of it.
 	Braces bool
 }
@@ -145,9 +147,10 @@ func (w *Word) read(parts []syntax.WordPart, quoted bool) string {
 			unescape(&text, part.Value, quoted)
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
-			w.Dynamic = w.Dynamic || part.Dollar
+			w.Dynamic, w.Quoted = w.Dynamic || part.Dollar, true
 		case *syntax.DblQuoted:
 			text.WriteString(w.read(part.Parts, true))
+			w.Quoted = true
 		case *syntax.ParamExp:
 			if w.Dynamic = true; part.Param != nil {
 				w.Variables = append(w.Variables, part.Param.Value)

@@ -21,7 +21,7 @@ func TestOperators(t *testing.T) {
 func TestExpansions(t *testing.T) {
 	words := Split("$A\"${B}\" $(C) '$D' `e` $(f g) {h,i} {j}").Words
 	assert.Equal(t, []Word{
-		{Variables: []string{"A", "B"}, Dynamic: true}, {Variables: []string{"C"}, Dynamic: true}, {Text: "$D"},
+		{Variables: []string{"A", "B"}, Dynamic: true, Quoted: true}, {Variables: []string{"C"}, Dynamic: true}, {Text: "$D", Quoted: true},
 		{Runs: true, Dynamic: true}, {Runs: true, Dynamic: true}, {Text: "{h,i}", Braces: true}, {Text: "{j}"},
 	}, words)
 }

@@ -179,7 +179,7 @@ func TestRepairsSatisfyTheirRule(t *testing.T) {
 		`worker.rayStartParams.memory: 2Gi`:                   "2147483648",
 		`cluster.rayVersion: '2.9.0'`:                         "2.54.0",
 		`job.entrypoint: 'a b && c'`:                          `bash -c "a b && c"`,
-		`job.entrypoint: "a \"b c\" | d 'e f'"`:               `bash -c 'a "b c" | d '\''e f'\'''`,
+		`job.entrypoint: "a \"b c\" && d 'e f'"`:              `bash -c 'a "b c" && d '\''e f'\'''`,
 		`worker.rayStartParams.num-cpus: 500m`:                "",
 		`job.entrypoint: 'A=1; echo $A'`:                      "",
 	} {

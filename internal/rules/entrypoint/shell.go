@@ -87,13 +87,11 @@ var entrypointShellOperator = check.Rule{
 		}
 		n := report.At(entrypointPath(obj), "%s ends the submitted command, so what follows acts in the submitter pod, not on the cluster", name).
 			Fix("wrap the entrypoint in bash -c \"…\"")
-		// These would be read by the cluster's outer shell, before the inner one gets them.
-		switch text := obj.Entrypoint(); {
-		case strings.ContainsAny(text, "$`\\") || !strings.Contains(text, " "):
-		case !strings.Contains(text, `"`):
-			n.Repair(`bash -c "` + text + `"`)
-		default:
-			n.Repair("bash -c '" + strings.ReplaceAll(text, "'", `'\''`) + "'")
+		if text := obj.Entrypoint(); operator == "\n" && continueLines(text) != text {
+			n.Fix("end each line that goes on with a backslash, and put nothing after it")
+		}
+		if repaired := repairOperators(obj.Job.Entrypoint); repaired != "" {
+			n.Repair(repaired)
 		}
 	},
 }
@@ -108,21 +106,32 @@ var entrypointExpansion = check.Rule{
 		for _, word := range obj.EntrypointArguments().Words {
 			if what := obj.Expansion(word); what != "" {
 				report.At(entrypointPath(obj), "the submitter's shell expands %s, without the cluster's environment", what).
-					Fix("put it in single quotes, or use HTTPMode")
+					Fix("%s", expansionFix(obj.Entrypoint(), word))
 				return
 			}
 		}
 	},
 }
 
-// rejoin quotes an argument as the Ray CLI does, with Python's list2cmdline, which was made for Windows: double
-// quotes, and only around white space.
-func rejoin(argument string) string {
-	argument = strings.ReplaceAll(argument, `"`, `\"`)
-	if argument == "" || strings.ContainsAny(argument, " \t") {
-		return `"` + argument + `"`
+// expansionFix never advises quotes for a word that has some: inside double quotes, single ones protect nothing.
+func expansionFix(entrypoint string, word shell.Word) string {
+	setsIt := func(name string) bool {
+		return strings.Contains(entrypoint, "for "+name+" in ") || slices.ContainsFunc(strings.FieldsFunc(entrypoint, func(r rune) bool {
+			return strings.ContainsRune(" \t\n;&\"'", r)
+		}), func(field string) bool {
+			return strings.HasPrefix(field, name+"=") && !strings.Contains(field, "$"+name) && !strings.Contains(field, "${"+name)
+		})
 	}
-	return argument
+	switch {
+	case slices.ContainsFunc(word.Variables[:min(len(word.Variables), 8)], setsIt):
+		// The cluster's outer shell would expand it too, before the script sets it.
+		return "move the script that sets it into a file, or use HTTPMode"
+	case !word.Quoted:
+		return "put it in single quotes, or use HTTPMode"
+	case word.Runs:
+		return "put a backslash before each $ and backtick, or use HTTPMode"
+	}
+	return "put a backslash before the $, or use HTTPMode"
 }
 
 // survivesRejoining spares parsing the usual arguments: plain words, and text that double quotes keep as it is.
@@ -146,7 +155,7 @@ var entrypointRequoting = check.Rule{
 			if word.Dynamic || survivesRejoining(word.Text) || strings.Contains(word.Text, `\`) || strings.Trim(word.Text, "&|;<>12") == "" {
 				continue
 			}
-			args := shell.Split(rejoin(word.Text))
+			args := shell.Split(shell.Rejoin(word.Text))
 			again, single := args.Single()
 			if !args.Unjudged && (!single || again.Runs && strings.Contains(word.Text, "`") || !again.Dynamic && again.Text != word.Text) {
 				report.At(entrypointPath(obj), "the Ray CLI passes %s on with double quotes or none, so the cluster's shell changes it", check.Quote(word.Text)).

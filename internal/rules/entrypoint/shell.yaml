@@ -65,7 +65,7 @@
   finds:
   - field: spec.entrypoint
     message: a line break ends the submitted command, so what follows acts in the submitter pod, not on the cluster (KubeRay 1.8; this holds from 1.3 on)
-    fix: wrap the entrypoint in bash -c "…"
+    fix: end each line that goes on with a backslash, and put nothing after it
 - rule: entrypoint-shell-operator
   kind: RayJob
   bad: {job.entrypoint: python train.py > log}
@@ -91,6 +91,22 @@
   - field: spec.entrypoint
     message: the submitter's shell expands "$DATA", without the cluster's environment (KubeRay 1.8; this holds from 1.3 on)
     fix: put it in single quotes, or use HTTPMode
+- rule: entrypoint-expansion
+  kind: RayJob
+  bad: {job.entrypoint: 'bash -c "python train.py --data ''$DATA''"'}
+  good: {job.entrypoint: 'bash -c "python train.py --data ''\$DATA''"'}
+  finds:
+  - field: spec.entrypoint
+    message: the submitter's shell expands "$DATA", without the cluster's environment (KubeRay 1.8; this holds from 1.3 on)
+    fix: put a backslash before the $, or use HTTPMode
+- rule: entrypoint-expansion
+  kind: RayJob
+  both: {job.entrypoint: 'bash -c "for seed in 1 2; do python train.py --seed $seed; done"'}
+  good: {job.submissionMode: HTTPMode}
+  finds:
+  - field: spec.entrypoint
+    message: the submitter's shell expands "$seed", without the cluster's environment (KubeRay 1.8; this holds from 1.3 on)
+    fix: move the script that sets it into a file, or use HTTPMode
 
 - rule: entrypoint-requoting
   kind: RayJob
