@@ -95,6 +95,8 @@ type walker struct {
 	// trail leads to the value in hand. It becomes a path only for a finding.
 	trail  []place
 	faults []fault
+	// misspelt remembers, for each unknown field without its list indexes, the one field that it can only mean.
+	misspelt map[string]string
 	// json is the normalized object so far.
 	json []byte
 }

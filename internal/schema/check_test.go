@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -121,7 +122,8 @@ func TestOneFault(t *testing.T) {
 			assert.Equal(t, test.field, f.Field)
 			assert.Equal(t, finding.Error, f.Severity)
 			assert.Contains(t, f.Fix, test.fix)
-			assert.Equal(t, test.fix == "in quotes", f.Edit != nil)
+			repaired := []string{"misspelt field", "wrong case", "unknown in metadata", "unknown in status", "string for integer", "choice"}
+			assert.Equal(t, test.fix == "in quotes" || slices.Contains(repaired, test.name), f.Edit != nil)
 			decode(t, stored)
 			assert.Equal(t, changed(t, test.from, test.to), object, "the argument is left as it is")
 		})

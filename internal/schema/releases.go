@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/platform"
@@ -68,6 +69,8 @@ func (s *Set) explainField(f *finding.Finding, apiVersion, kind string, trail []
 			f.Fix = "move the job's spec under jobTemplate.spec"
 		} else if trail[len(trail)-1].Key == "deletionPolicy" {
 			f.Fix = "write deletionStrategy instead"
+		} else if strings.HasPrefix(guess, didYouMean) {
+			f.Fix = guess
 		}
 		if s.target.Assumed {
 			f.Fix += "; if you run an older KubeRay, say so with --kuberay"
@@ -84,7 +87,7 @@ func (s *Set) soften(findings []finding.Finding) []finding.Finding {
 	}
 	for i, f := range findings {
 		if f.Rule == check.UnknownField || f.Rule == check.UnknownKind || f.Rule == check.MissingField || f.Rule == check.InvalidValue {
-			findings[i].Severity = finding.Warning
+			findings[i].Severity, findings[i].Edit = finding.Warning, nil
 			findings[i].Message += s.target.Caveat()
 		}
 	}

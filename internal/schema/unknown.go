@@ -19,36 +19,87 @@ func (w *walker) unknownField(object map[string]any) {
 	f := w.report(check.UnknownField,
 		fmt.Sprintf("unknown field %s: the API server refuses the object or, without strict validation, drops the field", finding.Quote(name)),
 		"remove it; if your KubeRay has it, pass its CRDs with --crds")
+	if key := w.onlyMeaning(trail); key != "" && !has(object, key) {
+		f.Fix, f.Edit = fmt.Sprintf("%s %q?", didYouMean, key), &finding.Edit{Field: f.Field, Value: key, Kind: finding.RenameKey}
+		return
+	}
 	f.hint = func(f *finding.Finding) { w.set.explainField(f, w.apiVersion, w.kind, trail, w.meant(trail, object)) }
 }
 
-// meant guesses at the slip, from the likeliest kind to the least: letter case, one level of indentation,
-// spelling, two levels.
+const didYouMean = "did you mean"
+
+func has(object map[string]any, key string) bool {
+	_, ok := object[key]
+	return ok
+}
+
+// onlyMeaning returns the field of which the trail's last key is a misspelling, if nothing else could be meant: no
+// other field there, no field of that name nearby, and none in another release.
+func (w *walker) onlyMeaning(trail []place) string {
+	var id strings.Builder
+	for _, step := range trail {
+		id.WriteString(step.Key + "\x00")
+	}
+	key, known := w.misspelt[id.String()]
+	if known || len(w.misspelt) >= maxHints {
+		return key
+	}
+	name, parent := trail[len(trail)-1].Key, trail[len(trail)-1].parent
+	if key = suggest.Only(name, maps.Keys(parent.Fields)); key != "" {
+		_, _, released := w.set.otherRelease(w.apiVersion, w.kind, trail)
+		if released || outward(trail, name, 1) != "" || outward(trail, name, 2) != "" || len(w.homes(name, parent, 1)) > 0 {
+			key = ""
+		}
+	}
+	if w.misspelt == nil {
+		w.misspelt = map[string]string{}
+	}
+	w.misspelt[id.String()] = key
+	return key
+}
+
+// meant guesses at the slip, from the likeliest kind to the least: letter case, one level of indentation, another
+// name for the same, spelling, two levels, another name at another level, and a field of another kind.
 func (w *walker) meant(trail []place, object map[string]any) string {
 	name, parent := trail[len(trail)-1].Key, trail[len(trail)-1].parent
 	var spelling string
 	if nearest := suggest.Nearest(name, maps.Keys(parent.Fields)); nearest != "" {
-		spelling = fmt.Sprintf("did you mean %q?", nearest)
+		spelling = w.instead(nearest, parent, object[name])
 		// A wrong case or plural is likelier than a field of that name elsewhere.
 		if strings.EqualFold(name, nearest) || name+"s" == nearest || name == nearest+"s" {
 			return spelling
 		}
 	}
-	return cmp.Or(w.below(name, parent, object, 1), above(trail, 1), spelling, w.below(name, parent, object, 2), above(trail, 2))
+	fitting, unwrap := w.byContent(name, parent, object)
+	content := w.instead(fitting, parent, object[name])
+	if unwrap {
+		content = "remove this key, and move its fields one level up"
+	} else if suggest.Reworded(name, slices.Values([]string{fitting})) != "" {
+		return content
+	}
+	return cmp.Or(w.below(name, parent, object, 1), outward(trail, name, 1), content,
+		w.instead(suggest.Reworded(name, maps.Keys(parent.Fields)), parent, object[name]), spelling,
+		w.below(name, parent, object, 2), outward(trail, name, 2), w.rewordedNearby(trail, object), w.ofOtherKind(trail))
 }
 
-// above looks for the field in the mapping that is so many levels further out.
-func above(trail []place, levels int) string {
-	name := trail[len(trail)-1].Key
-	for i, level := len(trail)-2, 0; i >= 0 && level < levels; i-- {
-		if trail[i].Index >= 0 {
-			continue
-		}
-		if level++; level == levels && trail[i].parent.Fields[name] != 0 {
-			return fmt.Sprintf("it belongs %s up, beside %s", distance(levels), finding.Quote(trail[i].Key))
-		}
+// outward looks for a field in the mapping that is so many levels further out.
+func outward(trail []place, name string, levels int) string {
+	if outer := outerPlace(trail, levels); outer != nil && outer.parent.Fields[name] != 0 {
+		return fmt.Sprintf("it belongs %s up, beside %s", distance(levels), finding.Quote(outer.Key))
 	}
 	return ""
+}
+
+// outerPlace returns the step out of the mapping that is so many levels further out, or nil.
+func outerPlace(trail []place, levels int) *place {
+	for i := len(trail) - 2; i >= 0; i-- {
+		if trail[i].Index < 0 {
+			if levels--; levels == 0 {
+				return &trail[i]
+			}
+		}
+	}
+	return nil
 }
 
 // below looks for the field so many levels further in. It names a place only if the object has that place

@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/suggest"
 	"raygate.io/raygate/pkg/finding"
@@ -98,10 +100,22 @@ func (w *walker) wrongType(value any, n *node) {
 	case n.Type == typeObject && typ == typeArray:
 		f.Fix = "write `key: value` lines, without `- `"
 	case n.Type == typeBoolean:
-		f.Fix = "write true or false, without quotes"
+		if f.Fix = "write true or false, without quotes"; strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+			f.Edit = &finding.Edit{Field: f.Field, Value: strings.ToLower(text), Kind: finding.SetLiteral}
+		}
+	case (n.Type == typeInteger || n.Type == typeNumber) && plainNumber(text, n.Type):
+		f.Fix, f.Edit = "remove the quotes", &finding.Edit{Field: f.Field, Value: text, Kind: finding.SetLiteral}
 	case n.Type == typeInteger && text != "" && strings.Trim(text, "-0123456789") == "":
-		f.Fix = "remove the quotes"
+		f.Fix = "remove the quotes; with a leading 0 the number is octal"
 	}
+}
+
+// plainNumber reports whether a text is a number of the type that YAML and a reader take for the same: 010 is not.
+func plainNumber(text, typ string) bool {
+	if integer, err := strconv.ParseInt(text, 10, 64); err == nil || typ == typeInteger {
+		return strconv.FormatInt(integer, 10) == text
+	}
+	return strings.Trim(text, "-.0123456789") == "" && jsontext.Value(text).IsValid()
 }
 
 // text checks a string, and reports whether KubeRay's types can hold it.
@@ -173,7 +187,10 @@ func (w *walker) enum(value any, n *node) {
 	if nearest := suggest.Nearest(text, slices.Values(choices)); nearest != "" {
 		fix = fmt.Sprintf("did you mean %q?", nearest)
 	}
-	w.report(check.InvalidValue, finding.Quote(text)+" is not among the field's choices"+refused, fix)
+	f := w.report(check.InvalidValue, finding.Quote(text)+" is not among the field's choices"+refused, fix)
+	if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, text) }); i >= 0 && n.Type == typeString {
+		f.Edit = &finding.Edit{Field: f.Field, Value: choices[i]}
+	}
 }
 
 func (n *node) choices() []string {
