@@ -26,12 +26,9 @@ func repair(cmd *cobra.Command, linter *lint.Linter, sources []*manifest.Source,
 	}
 	made := 0
 	for _, file := range files {
-		if diffOnly {
-			err = printDiff(cmd.OutOrStdout(), file)
-		} else {
-			err = file.Write()
-		}
-		if err != nil {
+		if !diffOnly {
+			file.Write()
+		} else if err := printDiff(cmd.OutOrStdout(), file.Diff()); err != nil {
 			return made, err
 		}
 		made += file.Made()
@@ -45,13 +42,9 @@ func repair(cmd *cobra.Command, linter *lint.Linter, sources []*manifest.Source,
 }
 
 // printDiff keeps the bytes exact, for `git apply`, except on a terminal, which they could control.
-func printDiff(w io.Writer, file *fix.File) error {
-	diff, err := file.Diff()
-	if err != nil {
-		return err
-	}
+func printDiff(w io.Writer, diff string) error {
 	if !isTerminal(w) {
-		_, err = io.WriteString(w, diff)
+		_, err := io.WriteString(w, diff)
 		return err
 	}
 	for line := range strings.Lines(diff) {

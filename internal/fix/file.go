@@ -3,17 +3,13 @@ package fix
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"path/filepath"
-	"strconv"
-	"strings"
 
-	udiff "github.com/aymanbagabas/go-udiff"
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
 	"raygate.io/raygate/internal/manifest"
+	"raygate.io/raygate/internal/yamledit"
 )
 
 // File holds the repairs to one source.
@@ -23,10 +19,11 @@ type File struct {
 	changes []change
 }
 
-// change replaces one chunk.
+// change holds the splices of one chunk, and the text for which they were planned.
 type change struct {
-	offset        int
-	before, after []byte
+	offset  int
+	before  []byte
+	splices []yamledit.Splice
 }
 
 var (
@@ -37,72 +34,72 @@ var (
 // Made counts the repairs that were not declined.
 func (f *File) Made() int { return countMade(f.Notes) }
 
-// Write replaces the file in one step, keeping its mode and its encoding. A link stays a link.
-func (f *File) Write() error {
-	before, after, enc, err := f.texts()
-	if err != nil || bytes.Equal(before, after) {
-		return err
-	}
-	content, err := enc.NewEncoder().Bytes(after)
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.Source.Name, err)
-	}
-	path, err := filepath.EvalSymlinks(f.Source.Name)
-	if err != nil {
-		return err
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(content)); err != nil {
-		return fmt.Errorf("%s is unchanged: %w", f.Source.Name, err)
-	}
-	return nil
-}
-
-// Diff returns the repairs as a unified diff in UTF-8, with the prefixes that `git apply` expects.
-func (f *File) Diff() (string, error) {
-	before, after, enc, err := f.texts()
-	mark := ""
-	if enc == unicode.UTF8BOM {
-		mark = "\ufeff"
-	}
-	name := filepath.ToSlash(f.Source.Name)
-	return udiff.Unified(diffName("a", name), diffName("b", name), mark+string(before), mark+string(after)), err
-}
-
-// diffName quotes a name that could pose as a line of the diff.
-func diffName(side, name string) string {
-	name = side + "/" + strings.TrimPrefix(name, "/")
-	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '"' }) {
-		return strconv.Quote(name)
-	}
-	return name
-}
-
-// texts returns the content before and after the repairs. If they cannot be made it declines them all, and
-// returns no content.
-func (f *File) texts() (before, after []byte, enc encoding.Encoding, err error) {
+// Write replaces the file in one step, in its own encoding. If it cannot, it declines the repairs with the reason.
+func (f *File) Write() {
 	if len(f.changes) == 0 {
-		return nil, nil, nil, nil
+		return
 	}
+	content, err := f.repaired()
+	if err == nil {
+		err = replaceFile(f.Source.Name, content)
+	}
+	if err != nil {
+		decline(f.Notes, err)
+	}
+}
+
+func (f *File) repaired() ([]byte, error) {
+	text, splices, enc, err := f.read()
+	if err != nil {
+		return nil, err
+	}
+	return enc.NewEncoder().Bytes(yamledit.Spliced(text, splices))
+}
+
+// Diff returns the repairs as a unified diff in UTF-8, with the prefixes that `git apply` expects. If they cannot be
+// made, it declines them with the reason.
+func (f *File) Diff() string {
+	if len(f.changes) == 0 {
+		return ""
+	}
+	text, splices, enc, err := f.read()
+	if err != nil {
+		decline(f.Notes, err)
+		return ""
+	}
+	if enc == unicode.UTF8BOM {
+		const mark = "\ufeff"
+		text, splices = append([]byte(mark), text...), appendMoved(nil, splices, len(mark))
+	}
+	return unified(filepath.ToSlash(f.Source.Name), text, splices)
+}
+
+// read returns the content in UTF-8, and the splices to make in it.
+func (f *File) read() (text []byte, splices []yamledit.Splice, enc encoding.Encoding, err error) {
 	content, err := f.Source.Content()
 	if err != nil {
 		return nil, nil, nil, err
 	}
 	enc = encodingOf(content)
-	before, _ = enc.NewDecoder().Bytes(content) // A fault shows in the comparison.
-	if again, _ := enc.NewEncoder().Bytes(before); !bytes.Equal(again, content) {
-		decline(f.Notes, errEncoding)
-		return nil, nil, nil, nil
+	text, _ = enc.NewDecoder().Bytes(content) // A fault shows in the comparison.
+	if again, _ := enc.NewEncoder().Bytes(text); !bytes.Equal(again, content) {
+		return nil, nil, nil, errEncoding
 	}
-	done := 0
 	for _, c := range f.changes {
-		if c.offset > len(before) || !bytes.HasPrefix(before[c.offset:], c.before) {
-			decline(f.Notes, errChanged)
-			return nil, nil, nil, nil
+		if c.offset > len(text) || !bytes.HasPrefix(text[c.offset:], c.before) {
+			return nil, nil, nil, errChanged
 		}
-		after = append(append(after, before[done:c.offset]...), c.after...)
-		done = c.offset + len(c.before)
+		splices = appendMoved(splices, c.splices, c.offset)
 	}
-	return before, append(after, before[done:]...), enc, nil
+	return text, splices, enc, nil
+}
+
+func appendMoved(to, splices []yamledit.Splice, by int) []yamledit.Splice {
+	for _, s := range splices {
+		s.Start, s.End = s.Start+by, s.End+by
+		to = append(to, s)
+	}
+	return to
 }
 
 // encodingOf returns the encoding in which to write a file back.

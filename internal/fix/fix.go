@@ -28,10 +28,10 @@ func (n Note) String() string {
 	return fmt.Sprintf("repaired %s [%s]", n.Field, n.Rule)
 }
 
-// repaired is the outcome for one chunk. Its text is nil if nothing changes.
+// repaired is the outcome for one chunk. Its splices count from the chunk's start.
 type repaired struct {
-	text  []byte
-	notes []Note
+	splices []yamledit.Splice
+	notes   []Note
 }
 
 // Plan returns the repairs to the sources, for each that has a note. It writes nothing.
@@ -46,8 +46,8 @@ func Plan(linter *lint.Linter, sources []*manifest.Source) ([]*File, error) {
 			files = append(files, &File{Source: c.Source})
 		}
 		file := files[len(files)-1]
-		if file.Notes = append(file.Notes, r.notes...); r.text != nil {
-			file.changes = append(file.changes, change{c.Offset, c.Raw, r.text})
+		if file.Notes = append(file.Notes, r.notes...); len(r.splices) > 0 {
+			file.changes = append(file.changes, change{c.Offset, c.Raw, r.splices})
 		}
 		return nil
 	})
@@ -72,10 +72,9 @@ func repairChunk(linter *lint.Linter, c *manifest.Chunk) repaired {
 	if countMade(r.notes) == 0 {
 		return r
 	}
-	if changed, err := yamledit.Apply(doc, edits); err != nil {
+	var err error
+	if r.splices, err = yamledit.Splices(doc, edits); err != nil {
 		decline(r.notes, err)
-	} else {
-		r.text = changed.Raw
 	}
 	return r
 }

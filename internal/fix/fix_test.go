@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,7 +44,7 @@ func newLinter() *lint.Linter {
 	return &lint.Linter{Engine: engine.Engine{Policy: policy.Default(), Store: &inventory.Store{}}, Schema: schema.Builtin()}
 }
 
-func sourcesOf(t *testing.T, text string) []*manifest.Source {
+func sourcesOf(t testing.TB, text string) []*manifest.Source {
 	sources, err := manifest.Find([]string{"-"}, strings.NewReader(text), false)
 	require.NoError(t, err)
 	return sources
@@ -56,13 +57,13 @@ func fixed(t *testing.T, text string) (string, int) {
 	if len(files) == 0 {
 		return text, 0
 	}
-	before, after, enc, err := files[0].texts()
-	require.NoError(t, err)
 	if files[0].Made() == 0 {
-		require.Equal(t, before, after)
 		return text, 0
 	}
-	content, err := enc.NewEncoder().Bytes(after)
+	content, err := files[0].repaired()
+	if errors.Is(err, errEncoding) {
+		return text, 0
+	}
 	require.NoError(t, err)
 	return string(content), files[0].Made()
 }
@@ -100,7 +101,7 @@ func TestFileThatChangedMeanwhileIsLeftAlone(t *testing.T) {
 
 	newer := jobStart + seeds[1] + cluster
 	require.NoError(t, os.WriteFile(path, []byte(newer), 0o600))
-	require.NoError(t, files[0].Write())
+	files[0].Write()
 	require.ErrorIs(t, files[0].Notes[0].Declined, errChanged)
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)

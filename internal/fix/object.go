@@ -3,14 +3,10 @@ package fix
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
-
-	"go.yaml.in/yaml/v3"
 
 	"raygate.io/raygate/internal/lint"
 	"raygate.io/raygate/internal/manifest"
-	"raygate.io/raygate/internal/yamldoc"
 	"raygate.io/raygate/internal/yamledit"
 	"raygate.io/raygate/pkg/finding"
 )
@@ -19,10 +15,12 @@ const (
 	// restartPolicyRule is repaired although the webhook would fill the field in, since the file is then right
 	// with or without the webhook.
 	restartPolicyRule = "submitter-no-restart-policy"
-	// maxRounds limits how often one repair may bring another to light.
-	maxRounds = 8
+	// maxRounds limits how often repairs may bring others to light. A rule reports only so many faults at a time.
+	maxRounds = 32
+	// maxRewrites limits how often one scalar is repaired, in case two rules undo each other.
+	maxRewrites = 4
 	// maxTrials limits the search for the safe repairs of one object, each step of which judges it again.
-	maxTrials = 128
+	maxTrials = 64
 )
 
 var (
@@ -30,24 +28,15 @@ var (
 	errNoEffect  = errors.New("the repair does not settle the finding")
 )
 
-// draft is an object with some repairs made to its value. The text is changed once, at the end.
-type draft struct {
-	values   map[finding.Path]string
-	made     []finding.Finding
-	findings []finding.Finding
-	errors   map[errorKey]int
+// target is the scalar or the key that a finding's edit writes.
+type target struct {
+	field, inner finding.Path
+	key          bool
 }
 
-type errorKey struct {
-	rule      string
-	field     finding.Path
-	unmutated bool
+func targetOf(f finding.Finding) target {
+	return target{f.Edit.Field, f.Edit.Inner, f.Edit.Kind == finding.RenameKey}
 }
-
-// target is the scalar that a finding's edit writes.
-type target struct{ field, inner finding.Path }
-
-func targetOf(f finding.Finding) target { return target{f.Edit.Field, f.Edit.Inner} }
 
 type repairer struct {
 	linter   *lint.Linter
@@ -73,15 +62,13 @@ func repairObject(linter *lint.Linter, o *manifest.Object) ([]yamledit.Edit, []N
 		notes = append(notes, r.note(f, nil))
 	}
 	for _, f := range d.findings {
-		if f.Edit != nil {
-			notes = append(notes, r.note(f, cmp.Or(r.declined[targetOf(f)], errNoEffect)))
-		}
+		notes = append(notes, r.note(f, cmp.Or(r.declined[targetOf(f)], errNoEffect)))
 	}
 	return d.edits(), notes
 }
 
 func (r *repairer) note(f finding.Finding, declined error) Note {
-	location := r.object.Locate(f.Field, false)
+	location := r.object.Locate(f.Field, f.Edit.Kind == finding.RenameKey)
 	if f.Line > 0 {
 		if inner, ok := r.object.LocateEmbedded(f.Field, f.Line, f.Column); ok {
 			location = inner
@@ -90,16 +77,16 @@ func (r *repairer) note(f finding.Finding, declined error) Note {
 	return Note{location.Line, f.Rule, f.Edit.Field, declined}
 }
 
-// offers returns one finding for each scalar that has a repair, and that may be written.
+// offers returns one finding for each scalar or key that has a repair, and that may be written.
 func (r *repairer) offers(d draft) []finding.Finding {
 	var offers []finding.Finding
 	seen := map[target]bool{}
 	for _, f := range d.findings {
-		if f.Edit == nil || seen[targetOf(f)] {
+		if seen[targetOf(f)] {
 			continue
 		}
 		seen[targetOf(f)] = true
-		if err := yamledit.Check(r.object.Find(f.Edit.Field)); err != nil {
+		if err := r.obstacle(f.Edit); err != nil {
 			r.declined[targetOf(f)] = err
 		} else {
 			offers = append(offers, f)
@@ -108,17 +95,34 @@ func (r *repairer) offers(d draft) []finding.Finding {
 	return offers
 }
 
-// keepSafe tries all the repairs at once, and each half in turn if that fails.
+// obstacle returns why an edit must not be made, whatever it would do to the object, or nil.
+func (r *repairer) obstacle(edit *finding.Edit) error {
+	place := r.object.Find(edit.Field)
+	switch {
+	case edit.Field == "apiVersion" && listedByKustomization(r.object.Document.Source):
+		return errKustomized
+	case edit.Kind == finding.RenameKey && edit.Inner == "":
+		return yamledit.CheckKey(place)
+	}
+	return yamledit.Check(place)
+}
+
+// keepSafe tries all the repairs at once. If that brings errors, it tries those nearest to the errors apart from
+// the rest, and failing that each half in turn.
 func (r *repairer) keepSafe(d draft, offers []finding.Finding) draft {
 	if len(offers) == 0 {
 		return d
 	}
-	next, err := r.try(d, offers)
+	next, added, err := r.try(d, offers)
 	if r.trials++; err == nil {
 		return next
 	}
+	first, second := apartFrom(added, offers)
+	if len(first) == 0 {
+		first, second = offers[:len(offers)/2], offers[len(offers)/2:]
+	}
 	if len(offers) > 1 && r.trials < maxTrials {
-		return r.keepSafe(r.keepSafe(d, offers[:len(offers)/2]), offers[len(offers)/2:])
+		return r.keepSafe(r.keepSafe(d, first), second)
 	}
 	for _, f := range offers {
 		r.declined[targetOf(f)] = err
@@ -126,100 +130,78 @@ func (r *repairer) keepSafe(d draft, offers []finding.Finding) draft {
 	return d
 }
 
-// try also makes the further repairs that the same scalars then need: quoting a number may only show that it is
-// the wrong one.
-func (r *repairer) try(d draft, offers []finding.Finding) (draft, error) {
-	targets := map[target]bool{}
+// apartFrom splits off, as near, the offers that share the longest path with one of the errors.
+func apartFrom(errors []finding.Path, offers []finding.Finding) (far, near []finding.Finding) {
+	offered, blamed := map[finding.Path]bool{}, map[finding.Path]bool{"": len(errors) == 0}
 	for _, f := range offers {
-		targets[targetOf(f)] = true
+		for _, path := range lineage(f.Edit.Field) {
+			offered[path] = true
+		}
 	}
-	next := d
+	for _, field := range errors {
+		for _, path := range slices.Backward(lineage(field)) {
+			if offered[path] {
+				blamed[path] = true
+				break
+			}
+		}
+	}
+	for _, f := range offers {
+		if slices.ContainsFunc(lineage(f.Edit.Field), func(path finding.Path) bool { return blamed[path] }) {
+			near = append(near, f)
+		} else {
+			far = append(far, f)
+		}
+	}
+	return far, near
+}
+
+// try also makes the repairs that these bring to light: quoting a number may only show that it is the wrong one, and
+// what lies under a misspelt key is checked only once that is renamed. It returns the fields of any new errors.
+func (r *repairer) try(d draft, offers []finding.Finding) (next draft, added []finding.Path, err error) {
+	others, rewrites := map[target]bool{}, map[target]int{}
+	for _, f := range d.findings {
+		others[targetOf(f)] = true
+	}
+	next = d
 	for round := 0; len(offers) > 0; round++ {
-		if round == maxRounds {
-			return d, errNoEffect
+		for _, f := range offers {
+			delete(others, targetOf(f))
+			if rewrites[targetOf(f)]++; rewrites[targetOf(f)] > maxRewrites || round == maxRounds {
+				return d, []finding.Path{f.Edit.Field}, errNoEffect
+			}
 		}
-		var err error
-		if next, err = r.apply(next, offers); err != nil {
-			return d, err
+		if next, err = next.with(r.object, offers); err != nil {
+			return d, nil, err
 		}
-		offers = slices.DeleteFunc(r.offers(next), func(f finding.Finding) bool { return !targets[targetOf(f)] })
+		next = r.judge(next)
+		offers = slices.DeleteFunc(r.offers(next), func(f finding.Finding) bool { return others[targetOf(f)] })
 	}
 	for key, n := range next.errors {
 		if n > d.errors[key] {
-			return d, errAddsError
+			added, err = append(added, key.field), errAddsError
 		}
 	}
-	return next, nil
-}
-
-func (r *repairer) apply(d draft, offers []finding.Finding) (draft, error) {
-	next := draft{values: map[finding.Path]string{}, made: slices.Concat(d.made, offers)}
-	maps.Copy(next.values, d.values)
-	inner := map[finding.Path][]*finding.Edit{}
-	for _, f := range offers {
-		if edit := f.Edit; edit.Inner != "" {
-			inner[edit.Field] = append(inner[edit.Field], edit)
-		} else {
-			next.values[edit.Field] = cmp.Or(edit.Value, r.text(d, edit.Field))
-		}
-	}
-	for field, edits := range inner {
-		text, err := editEmbedded(r.text(next, field), edits)
-		if err != nil {
-			return d, err
-		}
-		next.values[field] = text
-	}
-	return r.judge(next), nil
-}
-
-// text returns a scalar as a draft has it, or as it is written.
-func (r *repairer) text(d draft, field finding.Path) string {
-	if text, ok := d.values[field]; ok {
-		return text
-	}
-	return r.object.Find(field).Value.Value
-}
-
-func editEmbedded(text string, edits []*finding.Edit) (string, error) {
-	doc, err := yamldoc.Parse(text)
-	if err != nil {
-		return "", err
-	}
-	locator := yamldoc.NewLocator(doc.Node)
-	changes := make([]yamledit.Edit, len(edits))
-	for i, edit := range edits {
-		place := locator.Find(edit.Inner)
-		if edit.Value == "" && (place.Missing > 0 || place.Value.Kind != yaml.ScalarNode) {
-			return "", yamledit.ErrForm
-		}
-		changes[i] = yamledit.Edit{Field: edit.Inner, Value: cmp.Or(edit.Value, place.Value.Value)}
-	}
-	return yamledit.ApplyText(text, doc, changes)
+	return next, added, err
 }
 
 // judge fills in a draft's findings. Errors count as they would under enforce, with and without the webhook.
 func (r *repairer) judge(d draft) draft {
 	d.errors = map[errorKey]int{}
+	object := *r.object
+	object.Value, _ = yamledit.With(object.Value, d.edits()).(map[string]any)
+	object.APIVersion, _ = object.Value["apiVersion"].(string)
 	for _, noMutate := range slices.Compact([]bool{r.linter.NoMutate, true}) {
-		object := *r.object
-		object.Value, _ = yamledit.With(object.Value, d.edits()).(map[string]any)
 		for _, f := range r.linter.Judge(&object, noMutate).Findings {
-			if f.Severity == finding.Error {
+			if f.Field = d.written(f.Field); f.Severity == finding.Error {
 				d.errors[errorKey{f.Rule, f.Field, noMutate}]++
 			}
-			if f.Rule == restartPolicyRule && noMutate || f.Rule != restartPolicyRule && noMutate == r.linter.NoMutate {
+			if f.Edit != nil && (f.Rule == restartPolicyRule && noMutate || f.Rule != restartPolicyRule && noMutate == r.linter.NoMutate) {
+				edit := *f.Edit
+				edit.Field, f.Edit = d.written(edit.Field), &edit
 				d.findings = append(d.findings, f)
 			}
 		}
 	}
 	return d
-}
-
-func (d draft) edits() []yamledit.Edit {
-	var edits []yamledit.Edit
-	for _, field := range slices.Sorted(maps.Keys(d.values)) {
-		edits = append(edits, yamledit.Edit{Field: field, Value: d.values[field]})
-	}
-	return edits
 }

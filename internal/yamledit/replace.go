@@ -13,7 +13,7 @@ import (
 // replace writes over a scalar or an empty mapping.
 func (e *editor) replace(node *yaml.Node, value any, inFlow bool) {
 	text, isString := value.(string)
-	if isString && e.replaceLines(node, text) {
+	if isString && e.replaceBlock(node, text) {
 		return
 	}
 	written := flow(value)
@@ -35,29 +35,6 @@ func (e *editor) replace(node *yaml.Node, value any, inFlow bool) {
 		e.write(span.Start, span.End, written)
 	}
 }
-
-// replaceLines changes a literal block line by line, and reports whether the new text has the shape for that.
-func (e *editor) replaceLines(node *yaml.Node, text string) bool {
-	before, after := strings.Split(node.Value, "\n"), strings.Split(text, "\n")
-	if node.Style&yaml.LiteralStyle == 0 || len(before) != len(after) {
-		return false
-	}
-	changes, offset := editor{}, 0
-	for i, old := range before {
-		if line := after[i]; line != old {
-			start, ok := e.text.FromEmbedded(node, offset)
-			if !ok || old == "" || line == "" || indentOf(old) != indentOf(line) || !printable(strings.ReplaceAll(line, "\t", " ")) {
-				return false
-			}
-			changes.write(start, start+len(old), line)
-		}
-		offset += len(old) + 1
-	}
-	e.splices = append(e.splices, changes.splices...)
-	return true
-}
-
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
 // scalar writes a string on one line, in the old node's style where that can hold it. A plain scalar that is
 // set to its own text gets quotes.

@@ -26,6 +26,8 @@ var (
 type Edit struct {
 	Field finding.Path
 	Value any
+	// Key, where set, renames the field instead. Other edits name the field by the key that is written.
+	Key string
 }
 
 // Shared reports whether writing at a place could change other fields too.
@@ -33,6 +35,17 @@ func Shared(place yamldoc.Place) bool { return place.Aliased || place.Anchored }
 
 // Apply returns the chunk with edits[i] made to doc.Objects[i], whose values must be as they were parsed.
 func Apply(doc *manifest.Document, edits [][]Edit) (*manifest.Chunk, error) {
+	splices, err := Splices(doc, edits)
+	if err != nil {
+		return nil, err
+	}
+	chunk := *doc.Chunk
+	chunk.Raw = Spliced(doc.Raw, splices)
+	return &chunk, nil
+}
+
+// Splices returns, in order, the changes that Apply makes to the chunk's Raw.
+func Splices(doc *manifest.Document, edits [][]Edit) ([]Splice, error) {
 	e := editor{text: doc.Text, json: doc.JSON}
 	for i, o := range doc.Objects {
 		for _, edit := range edits[i] {
@@ -45,8 +58,7 @@ func Apply(doc *manifest.Document, edits [][]Edit) (*manifest.Chunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	chunk := doc.WithBody(text)
-	after := chunk.Parse().Objects
+	after := doc.WithBody(text).Parse().Objects
 	if len(after) != len(doc.Objects) {
 		return nil, ErrForm
 	}
@@ -55,7 +67,12 @@ func Apply(doc *manifest.Document, edits [][]Edit) (*manifest.Chunk, error) {
 			return nil, ErrForm
 		}
 	}
-	return chunk, nil
+	head := len(doc.WithBody(nil).Raw)
+	for i := range e.splices {
+		e.splices[i].Start += head
+		e.splices[i].End += head
+	}
+	return e.splices, nil
 }
 
 // ApplyText does the same for a document that a string holds.
@@ -80,10 +97,38 @@ func ApplyText(text string, doc *yamldoc.Document, edits []Edit) (string, error)
 // With returns a deep copy of a value with the edits made. Those whose parent is missing are left out.
 func With(value any, edits []Edit) any {
 	value = runtime.DeepCopyJSONValue(value)
+	var renames []Edit
 	for _, edit := range edits {
-		put(value, edit.Field.Steps(), runtime.DeepCopyJSONValue(edit.Value))
+		if edit.Key != "" {
+			renames = append(renames, edit)
+		} else {
+			put(value, edit.Field.Steps(), runtime.DeepCopyJSONValue(edit.Value))
+		}
+	}
+	// A field is renamed after all that lies in it.
+	slices.SortFunc(renames, func(a, b Edit) int { return len(b.Field) - len(a.Field) })
+	for _, edit := range renames {
+		rename(value, edit.Field.Steps(), edit.Key)
 	}
 	return value
+}
+
+func rename(parent any, steps []finding.Step, key string) {
+	for i, step := range steps {
+		switch container := parent.(type) {
+		case map[string]any:
+			value, ok := container[step.Key]
+			if parent = value; ok && i == len(steps)-1 {
+				delete(container, step.Key)
+				container[key] = value
+			}
+		case []any:
+			if step.Index < 0 || step.Index >= len(container) {
+				return
+			}
+			parent = container[step.Index]
+		}
+	}
 }
 
 func put(parent any, steps []finding.Step, value any) {
@@ -107,16 +152,28 @@ func put(parent any, steps []finding.Step, value any) {
 	}
 }
 
-type splice struct {
+// Splice replaces a range of bytes.
+type Splice struct {
 	manifest.Span
-	text string
+	Text string
+}
+
+// Spliced returns a text with splices made, which are in order and do not overlap.
+func Spliced(text []byte, splices []Splice) []byte {
+	var out []byte
+	done := 0
+	for _, s := range splices {
+		out = append(append(out, text[done:s.Start]...), s.Text...)
+		done = s.End
+	}
+	return append(out, text[done:]...)
 }
 
 // editor collects the changes to one text.
 type editor struct {
 	text    *manifest.Text
 	json    bool
-	splices []splice
+	splices []Splice
 }
 
 // Check returns why the field at a place cannot be set, or nil.
@@ -132,8 +189,26 @@ func Check(place yamldoc.Place) error {
 	return nil
 }
 
+// CheckKey returns why the key at a place cannot be renamed, or nil.
+func CheckKey(place yamldoc.Place) error {
+	switch key := place.Key; {
+	case Shared(place) || key != nil && (key.Anchor != "" || key.Kind == yaml.AliasNode):
+		return ErrShared
+	case place.Missing > 0 || key == nil || key.Style&yaml.TaggedStyle != 0:
+		return ErrForm
+	}
+	return nil
+}
+
 func (e *editor) set(find func(finding.Path) yamldoc.Place, edit Edit) error {
 	place, steps := find(edit.Field), edit.Field.Steps()
+	if edit.Key != "" {
+		err := CheckKey(place)
+		if err == nil {
+			e.replace(place.Key, edit.Key, true)
+		}
+		return err
+	}
 	if err := Check(place); err != nil || len(steps) == 0 {
 		return cmp.Or(err, ErrForm)
 	}
@@ -158,19 +233,17 @@ func pathOf(steps []finding.Step) finding.Path {
 }
 
 func (e *editor) write(start, end int, text string) {
-	e.splices = append(e.splices, splice{manifest.Span{Start: start, End: end}, text})
+	e.splices = append(e.splices, Splice{manifest.Span{Start: start, End: end}, text})
 }
 
 func (e *editor) result() ([]byte, error) {
-	slices.SortStableFunc(e.splices, func(a, b splice) int { return cmp.Compare(a.Start, b.Start) })
-	var out []byte
+	slices.SortStableFunc(e.splices, func(a, b Splice) int { return cmp.Compare(a.Start, b.Start) })
 	done := 0
 	for _, s := range e.splices {
 		if s.Start < done || s.End < s.Start {
 			return nil, ErrForm
 		}
-		out = append(append(out, e.text.Bytes[done:s.Start]...), s.text...)
 		done = s.End
 	}
-	return append(out, e.text.Bytes[done:]...), nil
+	return Spliced(e.text.Bytes, e.splices), nil
 }

@@ -44,7 +44,13 @@ func TestApply(t *testing.T) {
 		{"empty", "a: # note\nb: 1\n", "a", true, "a: true # note\nb: 1\n"},
 		{"empty mapping", "a: { } # note\n", "a", labels, "a: {\"q\": \"123\"} # note\n"},
 		{"literal", "a: | # note\r\n  x: 1\r\n\r\n  y: 2\r\n", "a", "x: 1\n\ny: '2'\n", "a: | # note\r\n  x: 1\r\n\r\n  y: '2'\r\n"},
-		{"folded", "a: >- # note\n  one\n  two\n\nb: 1\n", "a", "new", "a: new # note\n\nb: 1\n"},
+		{"folded", "a: >- # note\n  one\n  two\n\nb: 1\n", "a", `"one two"`, "a: >- # note\n  \"one\n  two\"\n\nb: 1\n"},
+		{"folded, indented", "a:\n  b: >\n    x\n      -y\n  c: 1\n", "a.b", "x \\\n  -y\n", "a:\n  b: >\n    x \\\n      -y\n  c: 1\n"},
+		{"folded with more lines", "a: >\r\n  one\r\n\r\nb: 1\r\n", "a", "x\n\ny\n", "a: |\r\n  x\r\n\r\n  y\r\n\r\nb: 1\r\n"},
+		{"literal without its line end", "a: | # note\n   old\nb: 1\n", "a", "new", "a: |- # note\n   new\nb: 1\n"},
+		{"literal with a digit", "a:\n  b: |2\n      x\n", "a.b", "  x\ny\n", "a:\n  b: |2\n      x\n    y\n"},
+		{"control character in a block", "a: | # note\n  old\nb: 1\n", "a", "\a", "a: \"\\a\" # note\nb: 1\n"},
+		{"quotes removed", "a: \"2\" # note\n", "a", int64(2), "a: 2 # note\n"},
 		{"new key", "a:\r\n  # on b\r\n  b: 1\r\n", "a.c", labels, "a:\r\n  c:\r\n    q: \"123\"\r\n  # on b\r\n  b: 1\r\n"},
 		{"new key in an item", "a:\n- b: 1\n  d: 2\n", "a[0].c", "x", "a:\n- b: 1\n  c: x\n  d: 2\n"},
 		{"new key in an item of one", "a:\n- b: 1", "a[0].c", "x", "a:\n- c: x\n  b: 1"},
@@ -57,6 +63,18 @@ func TestApply(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, c.want, string(chunk.Raw))
 		})
+	}
+}
+
+func TestRename(t *testing.T) {
+	edits := []yamledit.Edit{{Field: "a", Key: "x"}, {Field: "a[0].b", Key: "z"}, {Field: "a[0].b", Value: "1"}}
+	for text, want := range map[string]string{
+		"---\na:  # note\n- 'b': 1\n": "---\nx:  # note\n- 'z': \"1\"\n",
+		`{"a": [{"b": 1}]}`:           `{"x": [{"z": "1"}]}`,
+	} {
+		chunk, err := yamledit.Apply(parse(t, text), [][]yamledit.Edit{edits})
+		require.NoError(t, err)
+		assert.Equal(t, want, string(chunk.Raw))
 	}
 }
 

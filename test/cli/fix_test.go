@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -73,14 +74,18 @@ func TestFixReplacesTheFileInOneStep(t *testing.T) {
 	r := newRepo(t, files{"job.yaml": faulty})
 	require.NoError(t, os.Chmod(r.path("job.yaml"), 0o751))
 	require.NoError(t, os.Symlink("job.yaml", r.path("link.yaml")))
-	// A hard link keeps the old content only if the file was replaced rather than written over.
-	require.NoError(t, os.Link(r.path("job.yaml"), r.path("old")))
+	// An open file keeps the old content only if it was replaced rather than written over.
+	old, err := os.Open(r.path("job.yaml"))
+	require.NoError(t, err)
+	defer old.Close()
 	r.run(0, "validate", "--fix", "link.yaml")
 	assert.Equal(t, repaired, r.read("job.yaml"))
-	assert.Equal(t, faulty, r.read("old"))
+	content, err := io.ReadAll(old)
+	require.NoError(t, err)
+	assert.Equal(t, faulty, string(content))
 	entries, err := os.ReadDir(r.dir)
 	require.NoError(t, err)
-	require.Len(t, entries, 3)
+	require.Len(t, entries, 2)
 	info, err := entries[0].Info()
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o751), info.Mode())
@@ -104,7 +109,8 @@ func TestFixDeclines(t *testing.T) {
 			policy: "custom:\n- {id: pinned, severity: error, message: stay, expression: 'object.spec.rayClusterSpec.rayVersion == \"2.53.0\"'}\n",
 			reason: "would bring another error",
 		},
-		"Latin-1": {text: "# caf\xe9\n" + edit(clean, `"2.54.0"`, "2.53.0"), reason: "not valid UTF-8"},
+		"fault under a misspelt key": {text: withSpec(clean, "  runtimeEnvYaml: '['\n"), reason: "would bring another error"},
+		"Latin-1":                    {text: "# caf\xe9\n" + edit(clean, `"2.54.0"`, "2.53.0"), reason: "not valid UTF-8"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepo(t, files{"job.yaml": c.text, ".raygate.yaml": policyHeader + c.policy})
@@ -121,4 +127,31 @@ func TestFixKeepsTheSafeRepairsBesideAnUnsafeOne(t *testing.T) {
 	r := newRepo(t, files{"job.yaml": faulty, ".raygate.yaml": policyHeader + policy})
 	r.run(1, "validate", "--fix", "--fail-on", "warning", "job.yaml")
 	assert.Equal(t, edit(repaired, `bash -c "python a.py && python b.py"`, "python a.py && python b.py"), r.read("job.yaml"))
+}
+
+func TestFixContinuesLinesInTheirBlock(t *testing.T) {
+	entrypoint := func(style, end string) string {
+		return edit(clean, "python train.py", style+" # long\n    python train.py"+end+"\n      --nodes 4"+end+"\n      --lr 1e-4")
+	}
+	r := newRepo(t, files{"literal.yaml": entrypoint("|", ""), "folded.yaml": crlf(entrypoint(">-", ""))})
+	r.run(0, "validate", "--fix", "--fail-on=warning", ".")
+	assert.Equal(t, entrypoint("|", ` \`), r.read("literal.yaml"))
+	assert.Equal(t, crlf(entrypoint(">-", ` \`)), r.read("folded.yaml"))
+}
+
+func TestFixMendsVersionsNumbersAndSpelling(t *testing.T) {
+	want := edit(withSpec(clean, "  shutdownAfterJobFinishes: true\n  entrypointNumCpus: 0.5\n"), "rayStartParams: {}", `rayStartParams: {num-cpus: "1"}`)
+	r := newRepo(t, files{"job.yaml": edit(want, "ray.io/v1", "ray.io/v1alpha1", "true", `"true"`, "0.5", `'0.5'`,
+		"workerGroupSpecs", "workerGroupSpec", "replicas: 2", `replcias: "2"`, `rayStartParams: {num-cpus: "1"}`, "rayStartParam: {num-cpus: 1}")})
+	assert.Contains(t, r.run(1, "validate", ".").stdout, "--fix can repair")
+	r.run(0, "validate", "--fix", "--fail-on=warning", ".")
+	assert.Equal(t, want, r.read("job.yaml"))
+}
+
+func TestFixKeepsTheVersionThatPatchesName(t *testing.T) {
+	current := edit(clean, "      replicas", "      rayStartParams: {}\n      replicas")
+	old := edit(current, "ray.io/v1", "ray.io/v1alpha1")
+	r := newRepo(t, files{"base/jobs/a.yaml": old, "base/jobs/b.yaml": old, "base/kustomization.yaml": "resources: [jobs/a.yaml]\n"})
+	assert.Contains(t, r.run(0, "validate", "--fix", "base/jobs").stderr, "a.yaml:1: did not repair apiVersion: a kustomization lists the file")
+	assert.Equal(t, []string{old, current}, []string{r.read("base/jobs/a.yaml"), r.read("base/jobs/b.yaml")})
 }
