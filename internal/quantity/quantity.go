@@ -4,6 +4,7 @@ package quantity
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,3 +98,20 @@ func Compare(a, b resource.Quantity) int {
 
 // Text writes an amount as Kubernetes does.
 func Text(amount resource.Quantity) string { return amount.String() }
+
+// UnitSlip explains an amount of bytes so small that its unit must be wrong, and is empty for any other. Parsing has
+// turned 2000m into 2, so a whole number may have either cause.
+func UnitSlip(bytes resource.Quantity) string {
+	const least = 1 << 19
+	if bytes.Sign() <= 0 || bytes.AsApproximateFloat64() >= least {
+		return ""
+	}
+	switch text := Text(bytes); {
+	case strings.HasSuffix(text, "m"):
+		return fmt.Sprintf("%s is %s bytes, since m means thousandths and not megabytes", text, strconv.FormatFloat(float64(bytes.MilliValue())/1000, 'f', -1, 64))
+	case strings.HasSuffix(text, "Ki"):
+		return ""
+	default:
+		return fmt.Sprintf("the amount is only %d bytes, since a bare number counts bytes and m means thousandths", bytes.Value())
+	}
+}

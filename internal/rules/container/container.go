@@ -11,6 +11,7 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/platform"
+	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/rayversion"
 )
@@ -58,7 +59,7 @@ var containerMemorySmall = check.Rule{
 			if g.Worker != nil {
 				least, advice = 200e6, "give a worker 1Gi or more"
 			}
-			if limit := g.Ray().Resources.Limits[corev1.ResourceMemory]; limit.Sign() > 0 && limit.CmpInt64(least) < 0 {
+			if limit := g.Ray().Resources.Limits[corev1.ResourceMemory]; limit.Sign() > 0 && limit.CmpInt64(least) < 0 && quantity.UnitSlip(limit) == "" {
 				report.At(g.RayPath("resources.limits.memory"), "Ray's own processes may outgrow %s, so %s is killed as it starts", &limit, check.GroupName(g)).Fix("%s", advice)
 			}
 		}

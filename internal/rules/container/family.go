@@ -16,6 +16,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	imageUnpublished,
 	containerSidecarFirst,
 	containerMemorySmall,
+	containerUnitSlip,
 	containerNoMemoryLimit,
 	containerCommandSyntax,
 	containerCommand,
