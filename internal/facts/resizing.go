@@ -2,9 +2,11 @@ package facts
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/pkg/ippr"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -19,6 +21,8 @@ type Resizing struct {
 	// ClusterGroups holds all the cluster's groups, and Maxima the listed ones' maxima, by name.
 	ClusterGroups map[string]workload.Group
 	Maxima        map[string]corev1.ResourceList
+
+	text *lazy[*embedded.Document]
 }
 
 // ResizedGroup is a group with its entry in the annotation.
@@ -37,7 +41,7 @@ func (o *Object) Resizing() Resizing {
 		if err != nil {
 			return Resizing{Fault: err}
 		}
-		r := Resizing{Spec: *spec, ClusterGroups: map[string]workload.Group{}, Maxima: map[string]corev1.ResourceList{}}
+		r := Resizing{Spec: *spec, ClusterGroups: map[string]workload.Group{}, Maxima: map[string]corev1.ResourceList{}, text: &lazy[*embedded.Document]{}}
 		for _, g := range slices.Backward(o.Groups()) {
 			r.ClusterGroups[g.Name] = g
 		}
@@ -47,5 +51,14 @@ func (o *Object) Resizing() Resizing {
 			}
 		}
 		return r
+	})
+}
+
+// ResizingText returns an annotation that is JSON, parsed again to tell where its values are written.
+func (o *Object) ResizingText() *embedded.Document {
+	return o.Resizing().text.get(func() *embedded.Document {
+		// YAML reads JSON, but for tabs before the first brace and the escape of a slash. The columns stay.
+		text := strings.NewReplacer("\t", " ", `\\`, `\\`, `\/`, "//").Replace(o.Passed.Annotations[ippr.Annotation])
+		return embedded.Parse(o.AnnotationPath(ippr.Annotation), text)
 	})
 }

@@ -19,8 +19,6 @@ import (
 
 // Any error in the annotation aborts the autoscaler's whole sync, so the cluster stops scaling.
 
-func resizePath(obj *facts.Object) finding.Path { return obj.AnnotationPath(ippr.Annotation) }
-
 // eachResized makes a rule out of a check on one listed group.
 func eachResized(rule func(*facts.Object, *check.Reporter, facts.ResizedGroup)) func(*facts.Object, *check.Reporter) {
 	return func(obj *facts.Object, report *check.Reporter) {
@@ -37,7 +35,7 @@ var ipprJSON = check.Rule{
 	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if err := obj.Resizing().Fault; err != nil {
-			report.At(resizePath(obj), "the annotation is not JSON (%s), so %s", check.OneLine(err.Error()), consequence(obj)).
+			atSyntaxFault(obj, report.At(resizePath(obj), "the annotation is not JSON (%s), so %s", check.OneLine(err.Error()), consequence(obj)), err).
 				Fix(`write {"groups": {"NAME": {"max-cpu": 4, "max-memory": "8Gi", "resize-timeout": 60}}}`)
 		}
 	},
@@ -50,7 +48,7 @@ var ipprSchema = check.Rule{
 	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, violation := range obj.Resizing().Violations {
-			report.At(resizePath(obj), "%s, so %s", check.OneLine(violation), consequence(obj)).
+			atValue(obj, report, violationPath(violation), "%s, so %s", check.OneLine(violation), consequence(obj)).
 				Fix("give each group max-cpu (string or number), max-memory (string or integer) and resize-timeout (integer)")
 		}
 	},
@@ -64,7 +62,7 @@ var ipprQuantity = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, entry := range obj.Resizing().Groups {
 			for key, text := range ordered.Entries(entry.BadQuantities) {
-				report.At(resizePath(obj), "%s of group %s is %s, which is not a quantity, so %s", key, check.Quote(entry.Name), check.Quote(text), consequence(obj)).
+				atValue(obj, report, groupPath(entry.Name).Key(key), "%s of group %s is %s, which is not a quantity, so %s", key, check.Quote(entry.Name), check.Quote(text), consequence(obj)).
 					Fix(`write a quantity such as "1500m" or "8Gi"`).WarnIf(!facts.Has(obj.Resizing().ClusterGroups, entry.Name))
 			}
 		}
@@ -126,7 +124,11 @@ var ipprBelowBaseline = check.Rule{
 		baseline := workload.Overlay(g.Ray().Resources.Requests, g.Ray().Resources.Limits)
 		for _, name := range quantity.Exceeding(baseline, g.Entry.Max) {
 			most, least := g.Entry.Max[name], baseline[name]
-			report.At(resizePath(obj), "%s of group %s is %s, below the %s that its pods start with", ippr.Key(name), check.Quote(g.Name), &most, &least).Fix("raise it to at least %s", &least)
+			f := atValue(obj, report, groupPath(g.Name).Key(ippr.Key(name)), "%s of group %s is %s, below the %s that its pods start with", ippr.Key(name), check.Quote(g.Name), &most, &least).
+				Fix("raise it to at least %s", &least)
+			if slip := quantity.UnitSlip(most); slip != "" && name == corev1.ResourceMemory {
+				f.Fix("raise it to at least %s; %s", &least, slip)
+			}
 		}
 	}),
 }
@@ -138,7 +140,7 @@ var ipprTimeout = check.Rule{
 	Applies:  facts.Resized,
 	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		if timeout := g.Entry.Timeout; timeout != nil && *timeout <= 0 {
-			report.At(resizePath(obj), "resize-timeout of group %s is %g, so every resize times out at once", check.Quote(g.Name), *timeout).Fix("allow some seconds, such as 60")
+			atValue(obj, report, groupPath(g.Name).Key(ippr.ResizeTimeout), "resize-timeout of group %s is %g, so every resize times out at once", check.Quote(g.Name), *timeout).Fix("allow some seconds, such as 60")
 		}
 	}),
 }
@@ -156,7 +158,7 @@ var ipprUnknownGroup = check.Rule{
 				if entry.Name == "head" {
 					fix = `did you mean "headgroup"?`
 				}
-				report.At(resizePath(obj), "the cluster has no group %s, so its entry does nothing", check.Quote(entry.Name)).Fix("%s", fix)
+				atKey(obj, report, groupPath(entry.Name), "the cluster has no group %s, so its entry does nothing", check.Quote(entry.Name)).Fix("%s", fix)
 			}
 		}
 	},
@@ -170,11 +172,11 @@ var ipprUnknownKey = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		r := obj.Resizing()
 		for _, key := range r.UnknownKeys {
-			report.At(resizePath(obj), "Ray passes over the key %s", check.Quote(key)).Fix("%s", report.DidYouMean(key, slices.Values([]string{"groups"}), "put the groups under \"groups\""))
+			atKey(obj, report, finding.Path("").Key(key), "Ray passes over the key %s", check.Quote(key)).Fix("%s", report.DidYouMean(key, slices.Values([]string{"groups"}), "put the groups under \"groups\""))
 		}
 		for _, entry := range r.Groups {
 			for _, key := range entry.UnknownKeys {
-				report.At(resizePath(obj), "Ray passes over the key %s of group %s", check.Quote(key), check.Quote(entry.Name)).
+				atKey(obj, report, groupPath(entry.Name).Key(key), "Ray passes over the key %s of group %s", check.Quote(key), check.Quote(entry.Name)).
 					Fix("%s", report.DidYouMean(key, slices.Values([]string{ippr.MaxCPU, ippr.MaxMemory, ippr.ResizeTimeout}), "remove it"))
 			}
 		}
