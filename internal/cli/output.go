@@ -17,7 +17,7 @@ import (
 
 // outputFlags are the flags of the commands that print a report.
 type outputFlags struct {
-	format, failOn, color string
+	format, failOn, color, sarif string
 }
 
 // register adds the flags. A command that writes further formats itself names them.
@@ -35,6 +35,9 @@ func (f *outputFlags) print(cmd *cobra.Command, r *report.Report, p *policy.Poli
 		Color: f.color == "always" || f.color == "auto" && os.Getenv("NO_COLOR") == "" && isTerminal(out),
 	}
 	if err := r.Write(out, options); err != nil {
+		return err
+	}
+	if err := f.writeFiles(cmd, r, options); err != nil {
 		return err
 	}
 	// These formats have no place for the summary, without which an empty run looks like a clean one.

@@ -48,6 +48,7 @@ Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not
 	flags.BoolVar(&f.diff, "diff", false, "print what --fix would change, and change nothing")
 	flags.StringVar(&f.baseline, "baseline", "", "hide the findings that this `file` records")
 	flags.StringVar(&f.writeBaseline, "write-baseline", "", "record today's findings in this `file`")
+	flags.StringVar(&f.output.sarif, "sarif", "", "also write the findings to this `file`, as SARIF")
 	return cmd
 }
 
@@ -57,8 +58,8 @@ func (f *validateFlags) checkUsage(paths []string) error {
 		return errors.New("use either --baseline or --write-baseline")
 	case f.diff && f.writeBaseline != "":
 		return errors.New("--diff changes nothing, so it does not go with --write-baseline")
-	case f.diff && f.output.format != "text":
-		return errors.New("--diff prints a diff, so it does not go with --format")
+	case f.diff && (f.output.format != "text" || f.output.sarif != ""):
+		return errors.New("--diff prints a diff, so it does not go with --format or --sarif")
 	case f.fix && !f.diff && slices.Contains(paths, "-"):
 		return errors.New("--fix cannot write to standard input; use --diff, or name a file")
 	}

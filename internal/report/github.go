@@ -25,5 +25,5 @@ func (r *Report) writeGitHub(w io.Writer) {
 		}
 		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", f.Severity, place, githubProperty.Replace(Printable(f.Rule)), githubData.Replace(f.details()))
 	}
-	fmt.Fprintln(w, r.Summary())
+	fmt.Fprintln(w, Printable(r.Summary()))
 }

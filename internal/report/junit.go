@@ -52,7 +52,7 @@ func (r *Report) writeJUnit(w io.Writer, failOn finding.Severity) error {
 		c := junitCase{Name: strings.TrimSpace(f.Rule + " " + f.context()), Line: f.Line}
 		text := Printable(f.where()) + ": " + string(f.Severity) + ": " + f.details()
 		if f.Severity == finding.Error || failOn == finding.Warning {
-			c.Failure = &junitFailure{Printable(f.Message), f.Rule, text}
+			c.Failure = &junitFailure{Printable(f.Message), Printable(f.Rule), text}
 		} else {
 			c.Output = text
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -81,8 +82,10 @@ type sarifLogical struct {
 	Kind string `json:"kind"`
 }
 
-// sarifLinks keeps brackets from forming a link, as in [text](target), which SARIF allows even in plain text.
-var sarifLinks = strings.NewReplacer("](", `\]\(`)
+// Even in plain text, SARIF reads {0} as a placeholder and [text](target) as a link.
+var sarifEscapes = strings.NewReplacer("{", "{{", "}", "}}", "](", `\]\(`)
+
+func newSARIFText(printable string) sarifText { return sarifText{sarifEscapes.Replace(printable)} }
 
 func (r *Report) writeSARIF(w io.Writer, options Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints"}
@@ -92,15 +95,16 @@ func (r *Report) writeSARIF(w io.Writer, options Options) error {
 	for i, rule := range options.Rules {
 		driver.Rules, indexes[rule.ID] = append(driver.Rules, newSARIFRule(rule)), &i
 	}
-	repeats := map[string]int{}
+	repeats, lines := map[string]int{}, lineHasher{}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		fingerprint := f.fingerprint()
 		repeats[fingerprint]++
+		fingerprint = fmt.Sprintf("%s:%d", fingerprint, repeats[fingerprint])
 		run.Results = append(run.Results, sarifResult{
-			RuleID: f.Rule, RuleIndex: indexes[f.Rule], Level: f.Severity, Message: sarifText{sarifLinks.Replace(f.details())},
+			RuleID: Printable(f.Rule), RuleIndex: indexes[f.Rule], Level: f.Severity, Message: newSARIFText(f.details()),
 			Locations:    []sarifLocation{newSARIFLocation(f)},
-			Fingerprints: map[string]string{"raygate/v1": fmt.Sprintf("%s:%d", fingerprint, repeats[fingerprint])},
+			Fingerprints: map[string]string{"raygate/v1": fingerprint, "primaryLocationLineHash": cmp.Or(lines.of(f), fingerprint)},
 		})
 	}
 	return encodeJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
@@ -111,7 +115,8 @@ func newSARIFRule(rule Rule) sarifRule {
 	if rule.Custom {
 		help = rule.Summary + " (a custom rule of the policy file)"
 	}
-	s := sarifRule{ID: rule.ID, Short: sarifText{rule.Summary}, Full: sarifText{rule.Summary}, Help: sarifText{help}}
+	summary := newSARIFText(Printable(rule.Summary))
+	s := sarifRule{ID: Printable(rule.ID), Short: summary, Full: summary, Help: newSARIFText(Printable(help))}
 	s.Default.Enabled, s.Default.Level = rule.Severity != finding.Ignore, finding.Warning
 	if rule.Severity == finding.Error {
 		s.Default.Level = finding.Error
@@ -130,7 +135,7 @@ func newSARIFLocation(f *Finding) sarifLocation {
 		location.Physical.Artifact.URI = uri.String()
 	}
 	if f.Kind != "" {
-		location.Logical = []sarifLogical{{f.Kind + "/" + f.Namespace + "/" + f.Name, "resource"}}
+		location.Logical = []sarifLogical{{Printable(f.Kind + "/" + f.Namespace + "/" + f.Name), "resource"}}
 	}
 	return location
 }

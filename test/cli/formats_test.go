@@ -75,8 +75,9 @@ func TestSARIF(t *testing.T) {
 	assert.Equal(t, "team-named", rules[len(rules)-1].ID)
 	assert.Equal(t, map[string]int{"startLine": 26, "startColumn": 20, "endLine": 26, "endColumn": 43}, first.Locations[0].PhysicalLocation.Region)
 	assert.NotEqual(t, first.PartialFingerprints, run.Results[1].PartialFingerprints)
+	assert.Regexp(t, `^[0-9a-f]{1,16}:1$`, first.PartialFingerprints["primaryLocationLineHash"])
 
-	r.write("job.yaml", "# moved\n"+denied)
+	r.write("job.yaml", "# moved\n"+denied+"---\n"+denied)
 	assert.Equal(t, first.PartialFingerprints, r.sarif(1, "./job.yaml").Runs[0].Results[0].PartialFingerprints)
 }
 
