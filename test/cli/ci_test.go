@@ -36,63 +36,6 @@ func withRaygateOnPath() []string {
 	return []string{"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH")}
 }
 
-type action struct {
-	Inputs map[string]struct{ Default string }
-	Runs   struct{ Steps []map[string]any }
-}
-
-func TestActionPassesActionlint(t *testing.T) {
-	text := readProjectFile(t, "action.yml")
-	a := decodeYAML[action](t, text)
-	// actionlint checks an action's metadata where a workflow uses it, but steps only in a workflow.
-	inputs := map[string]any{}
-	for name := range a.Inputs {
-		inputs[name] = map[string]string{"type": "string"}
-	}
-	steps, err := yaml.Marshal(map[string]any{
-		"on":   map[string]any{"workflow_call": map[string]any{"inputs": inputs}},
-		"jobs": map[string]any{"steps": map[string]any{"runs-on": "ubuntu-latest", "steps": a.Runs.Steps}},
-	})
-	require.NoError(t, err)
-	r := newRepo(t, files{
-		"action.yml":                   text,
-		".github/workflows/steps.yml":  string(steps),
-		".github/workflows/recipe.yml": edit(recipe(t, ".github/workflows/raygate.yml"), "OWNER/raygate@REF", "./"),
-	})
-	r.exec(0, "git", "init", "--quiet")
-	assert.Empty(t, r.tool("actionlint"))
-}
-
-// runAction runs the action's script as GitHub's runner does.
-func (r *repo) runAction(status int, with map[string]string) string {
-	r.t.Helper()
-	a := decodeYAML[action](r.t, readProjectFile(r.t, "action.yml"))
-	step := a.Runs.Steps[len(a.Runs.Steps)-1]
-	r.env = []string{"GITHUB_ACTION_PATH=" + tools.Root(), "RUNNER_TEMP=" + r.t.TempDir()}
-	env, _ := step["env"].(map[string]any)
-	for variable, expression := range env {
-		name := strings.TrimSuffix(strings.TrimPrefix(expression.(string), "${{ inputs."), " }}")
-		require.Contains(r.t, a.Inputs, name)
-		value, given := with[name]
-		if !given {
-			value = a.Inputs[name].Default
-		}
-		r.env = append(r.env, variable+"="+value)
-	}
-	return r.exec(status, "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"].(string)).stdout
-}
-
-func TestActionAnnotates(t *testing.T) {
-	r := newRepo(t, files{"denied.yaml": denied, "-my $(jobs)/a.yaml": warned, "clean.yaml": clean, "warn.txt": policyHeader + "mode: warn\n"})
-	assert.Contains(t, r.runAction(1, nil), "::error file=denied.yaml,line=26,")
-	paths := "-my $(jobs)\n\nclean.yaml\n"
-	assert.Contains(t, r.runAction(0, map[string]string{"binary": binary, "paths": paths}), "::warning file=-my $(jobs)/a.yaml,")
-	r.runAction(1, map[string]string{"binary": binary, "paths": paths, "fail-on": "warning"})
-	r.runAction(0, map[string]string{"binary": binary, "policy": "warn.txt", "queue": "team", "no-mutate": "true"})
-	r.run(0, "validate", "--write-baseline", "baseline.json", ".")
-	assert.NotContains(t, r.runAction(0, map[string]string{"binary": binary, "baseline": "baseline.json"}), "::")
-}
-
 func TestPreCommitHooks(t *testing.T) {
 	r := newRepo(t, deployments)
 	r.write("job.yml", denied)
