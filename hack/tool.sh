@@ -38,7 +38,8 @@ case $name in
   docker-registry) dir=$name packages=() debian=$name ;;
   # conda-forge's Prometheus has no promtool, and `go install` refuses its module. Later Debians give it a package of its own.
   promtool) dir=$name packages=() debian=$(apt-cache show promtool 2>/dev/null | grep -q '^Filename:' && echo promtool || echo prometheus) ;;
-  ray-*) dir=$name program=python packages=("ray-default=${name#ray-}" python=3.11 fastapi uvicorn) ;;
+  # Serve LLM's models import Ray Data.
+  ray-*) dir=$name-data program=python packages=("ray-default=${name#ray-}" python=3.11 fastapi uvicorn pyarrow pandas jinja2) ;;
   kuberay-*) dir=$name program=manager packages=() source=github.com/ray-project/kuberay/ray-operator@v${name#kuberay-} main=. ;;
   kueue-*) dir=$name program=manager packages=() source=sigs.k8s.io/kueue@v${name#kueue-} main=./cmd/kueue ;;
   *) echo "unknown tool: $name" >&2; exit 2 ;;
@@ -60,7 +61,7 @@ install() {
     CGO_ENABLED=0 go -C "$(go env GOMODCACHE)/$source" build -gcflags 'all=-N -l' -ldflags '-s -w' -o "$prefix/bin/$program" "$main"
   elif [[ $program == python ]]; then
     python3.11 -m venv "$prefix"
-    "$prefix/bin/pip" install --quiet "ray[serve]==${name#ray-}"
+    "$prefix/bin/pip" install --quiet "ray[serve,data]==${name#ray-}" jinja2
   else
     local assets
     assets=$(go run sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 use "${kubernetes%.*}.x" --bin-dir "$prefix" -p path)
