@@ -16,10 +16,16 @@ import (
 
 // Check reports what Ray refuses at and below a value, which is written, if only as a key with nothing after it.
 func (s Schema) Check(obj *facts.Object, report *check.Reporter, v embedded.Value) {
-	s.check(obj, report, v, false)
+	s.check(obj, report, v, false, false)
 }
 
-func (s Schema) check(obj *facts.Object, report *check.Reporter, v embedded.Value, uncertain bool) {
+// CheckLoosely is Check for a release that the schema was not held against. A missing key is still an error, the rest
+// are warnings, and an unknown key is reported only if it is a likely slip.
+func (s Schema) CheckLoosely(obj *facts.Object, report *check.Reporter, v embedded.Value) {
+	s.check(obj, report, v, true, true)
+}
+
+func (s Schema) check(obj *facts.Object, report *check.Reporter, v embedded.Value, uncertain, loose bool) {
 	uncertain = uncertain || s.since > 0 && obj.Ray().Before(rayversion.Since(s.since))
 	// Which names there are, and what may be empty, changes between releases more than types do.
 	mayDiffer := uncertain || obj.RayMayBeNewer() || obj.Ray().Before(platform.OldestCheckedRay)
@@ -36,23 +42,33 @@ func (s Schema) check(obj *facts.Object, report *check.Reporter, v embedded.Valu
 	}
 	if s.each != nil {
 		for _, item := range v.Items() {
-			s.each.check(obj, report, item, uncertain)
+			s.each.check(obj, report, item, uncertain, loose)
 		}
 	}
 	if s.Keys == nil && s.each == nil {
 		return
 	}
+	for _, key := range s.required {
+		if v.Kind() == embedded.Mapping && !facts.Has(v.Fields(), key) {
+			report.AtValue(v, "%s is missing, and Ray needs it", key).Fix("add %s", key)
+		}
+	}
 	for name, entry := range v.Entries() {
 		switch {
 		case s.Knows(obj.Ray(), name):
-			s.Keys[name].check(obj, report, entry, uncertain)
+			s.Keys[name].check(obj, report, entry, uncertain, loose)
 		case s.closed:
-			fix := cmp.Or(s.betterKey(report, name), "use only "+strings.Join(slices.Sorted(maps.Keys(s.Keys)), ", "))
-			report.AtKey(entry, "Ray refuses this key").Fix("%s", fix).WarnIf(uncertain || obj.RayMayBeNewer())
+			if fix := s.betterKey(report, name); fix != "" || !loose {
+				report.AtKey(entry, "Ray refuses this key").Fix("%s", cmp.Or(fix, "use only "+s.knownKeys(obj.Ray()))).WarnIf(uncertain || obj.RayMayBeNewer())
+			}
 		case s.Keys == nil:
-			s.each.check(obj, report, entry, uncertain)
+			s.each.check(obj, report, entry, uncertain, loose)
 		}
 	}
+}
+
+func (s Schema) knownKeys(ray rayversion.Version) string {
+	return strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(s.Keys)), func(key string) bool { return !s.Knows(ray, key) }), ", ")
 }
 
 // shown names a value in a message. A string may be a secret.
@@ -68,8 +84,13 @@ func shown(v embedded.Value) string {
 
 // betterKey is the fix for an unknown key, or "" if there is no likely one.
 func (s Schema) betterKey(report *check.Reporter, name string) string {
-	if facts.Has(s.Keys, name) {
+	switch inner, listed := s.Keys[name]; {
+	case listed && inner.until > 0:
+		return "remove it, since only older releases have it"
+	case listed:
 		return "use a newer Ray, or remove it"
+	case s.homes[name] != "":
+		return "move it " + s.homes[name]
 	}
 	return report.DidYouMean(name, maps.Keys(s.Keys), "")
 }

@@ -2,6 +2,8 @@
 package rayschema
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,6 +28,12 @@ type Schema struct {
 	nullable bool
 	// since is the first of the checked releases, 2.39, 2.52 and 2.54, that has the key, unless it is known to be older.
 	since int
+	// from and until are the first and the last minor version that have the key, where that is known exactly.
+	from, until int
+	// required holds the keys that a mapping must have.
+	required []string
+	// homes names the mappings, below or beside this one, whose keys users write here by mistake.
+	homes map[string]string
 }
 
 // OfKind takes values of the given kinds.
@@ -35,7 +43,11 @@ func OfKind(kinds ...string) Schema {
 
 // OneOf takes the given words.
 func OneOf(words ...string) Schema {
-	return Schema{Wants: "one of " + strings.Join(words, ", "), enum: true, Accepts: func(v embedded.Value) bool {
+	wants := strings.Join(words, ", ")
+	if len(words) > 1 {
+		wants = "one of " + wants
+	}
+	return Schema{Wants: wants, enum: true, Accepts: func(v embedded.Value) bool {
 		text, _ := v.Data.(string)
 		return slices.Contains(words, text)
 	}}
@@ -64,6 +76,26 @@ func (s Schema) OrNull() Schema { s.nullable = true; return s }
 // Since names the minor version of the first checked release that has the key.
 func (s Schema) Since(minor int) Schema { s.since = minor; return s }
 
+// From names the minor version that brought the key.
+func (s Schema) From(minor int) Schema { s.from = minor; return s }
+
+// Until names the last minor version that may have the key.
+func (s Schema) Until(minor int) Schema { s.until = minor; return s }
+
+// Requiring names the keys that a mapping must have.
+func (s Schema) Requiring(keys ...string) Schema { s.required = keys; return s }
+
+// Redirecting says where keys that Ray refuses here belong, as in "under engine_kwargs".
+func (s Schema) Redirecting(home string, keys iter.Seq[string]) Schema {
+	homes := map[string]string{}
+	for key := range keys {
+		homes[key] = home
+	}
+	maps.Copy(homes, s.homes)
+	s.homes = homes
+	return s
+}
+
 // Or accepts more values, without a word about them in messages.
 func (s Schema) Or(also func(embedded.Value) bool) Schema {
 	accepts := s.Accepts
@@ -81,5 +113,8 @@ func (s Schema) And(also func(embedded.Value) bool) Schema {
 // Knows reports whether a Ray release may know one of the mapping's keys.
 func (s Schema) Knows(ray rayversion.Version, key string) bool {
 	inner, listed := s.Keys[key]
+	if inner.from > 0 && ray.Before(rayversion.Since(inner.from)) || inner.until > 0 && rayversion.Since(inner.until).Before(ray) {
+		return false
+	}
 	return listed && (inner.since <= platform.OldestCheckedRay.Minor || !ray.Before(platform.AfterOldestCheckedRay))
 }

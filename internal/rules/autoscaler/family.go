@@ -21,6 +21,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	autoscalerNoMaxReplicas,
 	autoscalerNotEnabled,
 	autoscalerV2Required,
+	autoscalerV1Restart,
 	autoscalerConflict,
 	autoscalerTimeoutNegative,
 }}

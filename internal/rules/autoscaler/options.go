@@ -1,8 +1,11 @@
 package autoscaler
 
 import (
+	"strings"
+
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"raygate.io/raygate/internal/check"
@@ -28,8 +31,14 @@ var autoscalerV2Required = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		v2 := utils.IsAutoscalingV2Enabled(obj.Cluster.RayClusterSpec) || v2ByEnv(obj)
 		need := func(field finding.Path, feature string) {
-			report.At(field, "%s needs autoscaler v2, so KubeRay refuses the spec", feature).
-				Fix("set enableInTreeAutoscaling: true and autoscalerOptions.version: v2, or remove it")
+			var settings []string
+			if !obj.Cluster.Autoscaling() {
+				settings = append(settings, "enableInTreeAutoscaling: true")
+			}
+			if !v2 {
+				settings = append(settings, "autoscalerOptions.version: v2")
+			}
+			report.At(field, "%s needs autoscaler v2, so KubeRay refuses the spec", feature).Fix("set %s, or remove it", strings.Join(settings, " and "))
 		}
 		if obj.Cluster.IdleTerminationOptions != nil && (!v2 || !obj.Cluster.Autoscaling()) {
 			need(obj.Cluster.Path.Child("idleTerminationOptions"), "idle termination")
@@ -68,7 +77,11 @@ var autoscalerConflict = check.Rule{
 		}
 		for _, g := range obj.Cluster.Workers() {
 			if obj.Cluster.Autoscaling() && ptr.Deref(g.Worker.Suspend, false) {
-				report.At(g.Path.Child("suspend"), "KubeRay refuses a suspended group under the autoscaler").Fix("set maxReplicas: 0 instead")
+				fix := "set maxReplicas: 0 instead"
+				if *g.Worker.MaxReplicas == 0 {
+					fix = "remove it, since maxReplicas keeps the group empty"
+				}
+				report.At(g.Path.Child("suspend"), "KubeRay refuses a suspended group under the autoscaler").Fix("%s", fix)
 			}
 		}
 	},
@@ -95,6 +108,35 @@ var autoscalerTimeoutNegative = check.Rule{
 		}
 		for _, g := range obj.Cluster.Workers() {
 			negative(g.Worker.IdleTimeoutSeconds, g.Path, "idleTimeoutSeconds")
+		}
+	},
+}
+
+// runsV1 reports whether the cluster is known to run autoscaler v1.
+func runsV1(obj *facts.Object) bool {
+	if options := obj.Cluster.AutoscalerOptions; options != nil && options.Version != nil {
+		return *options.Version == rayv1.AutoscalerVersionV1
+	}
+	if env, _ := obj.Cluster.Head().Env(utils.RAY_ENABLE_AUTOSCALER_V2); env != nil {
+		return env.Value == "0" || strings.EqualFold(env.Value, "false")
+	}
+	return obj.Ray().Before(platform.RayAutoscalerV2ByDefault)
+}
+
+// Autoscaler v1 tells nodes apart by their address, which a restarted container keeps. Like KubeRay's own event, the
+// rule passes over an unset policy, although that means Always.
+var autoscalerV1Restart = check.Rule{
+	ID:       "autoscaler-v1-restart",
+	Severity: finding.Warning,
+	Summary:  "Autoscaler v1 never removes an idle worker whose container has restarted in place.",
+	Applies:  facts.Autoscaled,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		for _, g := range obj.Cluster.Workers() {
+			policy := g.Template.Spec.RestartPolicy
+			if (policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure) && *g.Worker.MaxReplicas > *g.Worker.MinReplicas && runsV1(obj) {
+				report.At(g.Path.Child("template.spec.restartPolicy"), "with %s a worker of %s restarts in place, and autoscaler v1 then never removes it when idle", policy, check.GroupName(g)).
+					Fix("use Never; KubeRay replaces a failed worker")
+			}
 		}
 	},
 }

@@ -12,7 +12,7 @@
   finds:
   - field: spec.workerGroupSpecs[0].idleTimeoutSeconds
     message: a group's own idle timeout needs autoscaler v2, so KubeRay refuses the spec (KubeRay 1.8; this holds from 1.6 on)
-    fix: 'set enableInTreeAutoscaling: true and autoscalerOptions.version: v2, or remove it'
+    fix: 'set autoscalerOptions.version: v2, or remove it'
 
 - rule: autoscaler-conflict
   both: {headRay.env: [{name: RAY_enable_autoscaler_v2, value: "1"}]}
@@ -44,3 +44,30 @@
   - field: spec.autoscalerOptions.idleTimeoutSeconds
     message: the timeout is -1, so KubeRay refuses the spec (KubeRay 1.8; this holds from 1.6 on)
     fix: use 0 or more
+
+- rule: autoscaler-v1-restart
+  both: {cluster.enableInTreeAutoscaling: true, cluster.autoscalerOptions.version: v1}
+  bad: {workerPod.restartPolicy: Always}
+  good: {workerPod.restartPolicy: Never}
+  finds:
+  - field: spec.workerGroupSpecs[0].template.spec.restartPolicy
+    message: with Always a worker of group "workers" restarts in place, and autoscaler v1 then never removes it when idle
+    fix: use Never; KubeRay replaces a failed worker
+
+- rule: autoscaler-v1-restart
+  both: {cluster.enableInTreeAutoscaling: true, workerPod.restartPolicy: OnFailure}
+  bad: {cluster.rayVersion: "2.46.0", headRay.image: "rayproject/ray:2.46.0", workerRay.image: "rayproject/ray:2.46.0"}
+  good: {}
+  finds:
+  - field: spec.workerGroupSpecs[0].template.spec.restartPolicy
+    message: with OnFailure a worker of group "workers" restarts in place, and autoscaler v1 then never removes it when idle
+    fix: use Never; KubeRay replaces a failed worker
+
+- rule: autoscaler-conflict
+  both: {cluster.enableInTreeAutoscaling: true, worker.replicas: 0, worker.minReplicas: 0, worker.maxReplicas: 0}
+  bad: {worker.suspend: true}
+  good: {}
+  finds:
+  - field: spec.workerGroupSpecs[0].suspend
+    message: KubeRay refuses a suspended group under the autoscaler
+    fix: remove it, since maxReplicas keeps the group empty

@@ -1,7 +1,6 @@
 package serve
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
@@ -9,7 +8,6 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
-	"raygate.io/raygate/internal/ordered"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
@@ -44,6 +42,26 @@ var serveProxyUnready = check.Rule{
 	},
 }
 
+// KubeRay takes a cluster for ready only once it runs an application, and until then Serve starts no proxy on a worker.
+var serveNoApplications = check.Rule{
+	ID:       "serve-no-applications",
+	Severity: finding.Warning,
+	Summary:  "The list of applications is empty.",
+	Applies:  facts.IsService,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		apps := obj.ServeConfig().Get("applications")
+		if apps.Kind() != embedded.List || !apps.Empty() {
+			return
+		}
+		if len(probedWorkers(obj)) > 0 {
+			report.AtValue(apps, "with no application the workers run no proxy, so their default readiness probe fails and the RayService never turns ready").
+				Fix("list an application, or give the workers their own readinessProbe")
+		} else if len(obj.Cluster.Workers()) == 0 {
+			report.AtValue(apps, "with no application KubeRay never takes the cluster to be ready").Fix("list an application")
+		}
+	},
+}
+
 var servePortMismatch = check.Rule{
 	ID:       "serve-port-mismatch",
 	Severity: finding.Warning,
@@ -66,79 +84,6 @@ var servePortMismatch = check.Rule{
 			if port := utils.FindContainerPort(g.Ray(), utils.ServingPortName, utils.DefaultServingPort); float64(port) != listens {
 				report.At(g.RayPath("ports"), "Serve listens on %g but KubeRay probes %s on %d, so it never gets traffic", listens, check.GroupName(g), port).
 					Fix("make the port named serve and http_options.port the same")
-			}
-		}
-	},
-}
-
-// replicaDemand returns what one replica, or one bundle of its placement group, states that it needs.
-func replicaDemand(v embedded.Value, cpu, gpu string, custom embedded.Value) facts.Resources {
-	d := facts.Resources{}
-	for name, amount := range custom.Entries() {
-		if name != "memory" {
-			d[name], _ = amount.Number()
-		}
-	}
-	d["CPU"], _ = v.Get(cpu).Number()
-	d["GPU"], _ = v.Get(gpu).Number()
-	return d
-}
-
-// A deployment's code may ask for more, but what the config states replaces it.
-var serveReplicaFitsNoNode = check.Rule{
-	ID:       "serve-replica-fits-no-node",
-	Severity: finding.Warning,
-	Summary:  "No single pod has what one replica asks for.",
-	Applies:  facts.IsService,
-	Check: func(obj *facts.Object, report *check.Reporter) {
-		scheduler := obj.Scheduler()
-		check := func(v embedded.Value, d facts.Resources) {
-			if name, nowhere := scheduler.Unplaceable(d); nowhere {
-				report.AtValue(v, "no single pod has %s, so the replica is never scheduled", facts.Shortfall(d, name)).Fix("ask for less, or give a worker group larger pods")
-			}
-		}
-		for _, deployment := range obj.Deployments() {
-			if actor := deployment.Get("ray_actor_options"); actor.Present() {
-				check(actor, replicaDemand(actor, "num_cpus", "num_gpus", actor.Get("resources")))
-			}
-			for _, bundle := range deployment.Get("placement_group_bundles").Items() {
-				check(bundle, replicaDemand(bundle, "CPU", "GPU", bundle))
-			}
-		}
-	},
-}
-
-var serveExceedsCluster = check.Rule{
-	ID:       "serve-exceeds-cluster",
-	Severity: finding.Warning,
-	Summary:  "All replicas together ask for more than the cluster can have.",
-	Applies:  facts.IsService,
-	Check: func(obj *facts.Object, report *check.Reporter) {
-		scheduler := obj.Scheduler()
-		if obj.ServeConfig().Get("target_capacity").Present() {
-			return
-		}
-		total := facts.Resources{}
-		for _, deployment := range obj.Deployments() {
-			actor := deployment.Get("ray_actor_options")
-			replicas, fixed := deployment.Get("num_replicas").Number()
-			if !fixed {
-				replicas, _ = deployment.Get("autoscaling_config").Get("min_replicas").Number()
-			}
-			d := replicaDemand(actor, "num_cpus", "num_gpus", embedded.Value{})
-			if _, nowhere := scheduler.Unplaceable(d); !nowhere {
-				total["CPU"] += replicas * d["CPU"]
-				total["GPU"] += replicas * d["GPU"]
-			}
-		}
-		for name, wanted := range ordered.Entries(total) {
-			var most float64
-			for _, n := range obj.Nodes() {
-				most += n.Pods * n.Amount(name)
-			}
-			if wanted > most+facts.FinestShare && !math.IsInf(wanted, 0) {
-				report.AtValue(obj.ServeConfig().Get("applications"), "the replicas need %.6g %ss in all, and the cluster has at most %g, so some never start", wanted, name, most).
-					Fix("lower num_replicas, or add workers")
 			}
 		}
 	},

@@ -39,74 +39,25 @@
     message: Serve listens on 9000 but KubeRay probes group "workers" on 8000, so it never gets traffic
     fix: make the port named serve and http_options.port the same
 
-- rule: serve-replica-fits-no-node
+- rule: serve-no-applications
   kind: RayService
-  both: {workerRay.resources.limits.cpu: "1"}
-  bad:
-    spec.serveConfigV2: |
-      applications:
-      - name: model
-        import_path: model:app
-        deployments:
-        - name: Model
-          ray_actor_options: {num_cpus: 2}
+  bad: {spec.serveConfigV2: "applications: []"}
   good:
     spec.serveConfigV2: |
       applications:
       - name: model
         import_path: model:app
-        deployments:
-        - name: Model
-          ray_actor_options: {num_cpus: 1}
   finds:
   - field: spec.serveConfigV2
-    message: 'applications[0].deployments[0].ray_actor_options: no single pod has 2 "CPU", so the replica is never scheduled'
-    fix: ask for less, or give a worker group larger pods
-- rule: serve-replica-fits-no-node
-  kind: RayService
-  bad:
-    spec.serveConfigV2: |
-      applications:
-      - name: model
-        import_path: model:app
-        deployments:
-        - name: Model
-          placement_group_bundles: [{CPU: 1}, {GPU: 1}]
-  good:
-    spec.serveConfigV2: |
-      applications:
-      - name: model
-        import_path: model:app
-        deployments:
-        - name: Model
-          placement_group_bundles: [{CPU: 1}, {CPU: 1}]
-  finds:
-  - field: spec.serveConfigV2
-    message: 'applications[0].deployments[0].placement_group_bundles[1]: no single pod has 1 "GPU", so the replica is never scheduled'
-    fix: ask for less, or give a worker group larger pods
+    message: 'line 1 of the embedded YAML: applications: with no application the workers run no proxy, so their default readiness probe fails and the RayService never turns ready'
+    fix: list an application, or give the workers their own readinessProbe
 
-- rule: serve-exceeds-cluster
+- rule: serve-no-applications
   kind: RayService
-  both: {worker.replicas: 1}
-  bad:
-    spec.serveConfigV2: |
-      applications:
-      - name: model
-        import_path: model:app
-        deployments:
-        - name: Model
-          num_replicas: 3
-          ray_actor_options: {num_cpus: 1}
-  good:
-    spec.serveConfigV2: |
-      applications:
-      - name: model
-        import_path: model:app
-        deployments:
-        - name: Model
-          num_replicas: 2
-          ray_actor_options: {num_cpus: 1}
+  both: {cluster.workerGroupSpecs: null}
+  bad: {spec.serveConfigV2: "applications: []"}
+  good: {}
   finds:
   - field: spec.serveConfigV2
-    message: 'applications: the replicas need 3 CPUs in all, and the cluster has at most 2, so some never start'
-    fix: lower num_replicas, or add workers
+    message: 'line 1 of the embedded YAML: applications: with no application KubeRay never takes the cluster to be ready'
+    fix: list an application

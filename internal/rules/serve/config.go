@@ -12,7 +12,7 @@ import (
 	"raygate.io/raygate/pkg/finding"
 )
 
-// KubeRay hands serveConfigV2 to Serve unchecked, once the cluster is up. serve_form.go says what each key takes.
+// KubeRay hands serveConfigV2 to Serve unchecked, once the cluster is up. schema.go says what each key takes.
 
 var serveSyntax = check.Rule{
 	ID:       "serve-syntax",
@@ -42,6 +42,14 @@ var serveIgnoredKey = check.Rule{
 			return
 		}
 		configSchema.CheckKeys(obj, report, obj.ServeConfig())
+		for _, app := range obj.LLMApps() {
+			for _, options := range deploymentOptions(app) {
+				autoscalingSchema.CheckKeys(obj, report, options.Get("autoscaling_config"))
+				if old := options.Get("autoscaling_config").Get("target_num_ongoing_requests_per_replica"); old.Present() {
+					report.AtKey(old, "Ray no longer reads this key").Fix("rename it to target_ongoing_requests")
+				}
+			}
+		}
 		for _, deployment := range obj.Deployments() {
 			if old := deployment.Get("max_concurrent_queries"); old.Present() {
 				report.AtKey(old, "Ray no longer reads this key").Fix("rename it to max_ongoing_requests")
@@ -139,7 +147,8 @@ var serveImportPath = check.Rule{
 			case last <= 0 || last == len(text)-1 || strings.Count(text, ":") > 1:
 				report.AtValue(v, "%s is not of the form module:app, so Serve refuses the config", check.Quote(fmt.Sprint(v.Data))).Fix("write module:app or module.app")
 			case strings.Contains(text, "/") || strings.HasSuffix(text[:last], ".py"):
-				report.AtValue(v, "%s names a file, not a module, so the import fails", check.Quote(text)).Fix("use dots between folders, and leave out .py").WarnIf(true)
+				module := strings.Trim(strings.ReplaceAll(strings.TrimSuffix(text[:last], ".py"), "/", "."), ".")
+				report.AtValue(v, "%s names a file, not a module, so the import fails", check.Quote(text)).Fix("name the module, as in %s", check.Quote(module+text[last:])).WarnIf(true)
 			}
 		}
 	},
@@ -154,8 +163,18 @@ var serveRoutePrefix = check.Rule{
 		for _, app := range obj.Applications() {
 			v := app.Get("route_prefix")
 			text, _ := v.Data.(string)
-			if v.Present() && (!strings.HasPrefix(text, "/") || text != "/" && strings.HasSuffix(text, "/") || strings.ContainsAny(text, "{}")) {
-				report.AtValue(v, "%s is not a route prefix, so the application fails to deploy", check.Quote(fmt.Sprint(v.Data))).Fix("start it with '/', and leave out a final '/' and any braces")
+			var fixes []string
+			if !strings.HasPrefix(text, "/") {
+				fixes = append(fixes, "start it with '/'")
+			}
+			if text != "/" && strings.HasSuffix(text, "/") {
+				fixes = append(fixes, "leave out the final '/'")
+			}
+			if strings.ContainsAny(text, "{}") {
+				fixes = append(fixes, "leave out the braces")
+			}
+			if v.Present() && len(fixes) > 0 {
+				report.AtValue(v, "%s is not a route prefix, so the application fails to deploy", check.Quote(fmt.Sprint(v.Data))).Fix("%s", strings.Join(fixes, ", and "))
 			}
 		}
 	},

@@ -152,7 +152,7 @@
   - severity: warning
     field: spec.serveConfigV2
     message: 'applications[0].import_path: "src/model.py:app" names a file, not a module, so the import fails'
-    fix: use dots between folders, and leave out .py
+    fix: name the module, as in "src.model:app"
 
 - rule: serve-route-prefix
   kind: RayService
@@ -171,7 +171,7 @@
   finds:
   - field: spec.serveConfigV2
     message: 'applications[0].route_prefix: "/model/" is not a route prefix, so the application fails to deploy'
-    fix: start it with '/', and leave out a final '/' and any braces
+    fix: leave out the final '/'
 
 - rule: serve-ignored-key
   kind: RayService

@@ -1,4 +1,4 @@
-// Package serve holds the rules on serveConfigV2.
+// Package serve holds the rules on serveConfigV2, and on the arguments of Serve LLM within it.
 package serve
 
 import (
@@ -21,7 +21,17 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	servePlacement,
 	serveIgnoredKey,
 	serveProxyUnready,
+	serveNoApplications,
 	servePortMismatch,
 	serveReplicaFitsNoNode,
 	serveExceedsCluster,
+	serveMaxReplicasUnreachable,
+	llmBuilder,
+	llmValue,
+	llmConflict,
+	llmAcceleratorType,
+	llmEngineArgument,
+	llmBundles,
+	llmFitsNoCluster,
+	llmImage,
 }}

@@ -1,6 +1,9 @@
 package serve
 
 import (
+	"math"
+	"slices"
+
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
@@ -12,20 +15,20 @@ import (
 var servePlacement = check.Rule{
 	ID:       "serve-placement",
 	Severity: finding.Error,
-	Summary:  "A deployment's placement group or custom resources are refused by Serve. The replica must fit into the first bundle.",
+	Summary:  "A deployment's placement group, custom resources or share of an accelerator are refused by Serve. The replica must fit into the first bundle.",
 	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, d := range obj.Deployments() {
-			for name, amount := range d.Get("ray_actor_options").Get("resources").Entries() {
-				if facts.ReservedForActors(name) {
-					report.AtKey(amount, "%s is not a custom resource, so the application fails to deploy", check.Quote(name)).Fix("use num_cpus, num_gpus or memory, or remove it")
-				}
-			}
+			checkActorResources(obj, report, d.Get("ray_actor_options"))
 			bundles := d.Get("placement_group_bundles")
 			if selectors := d.Get("placement_group_bundle_label_selector"); selectors.Kind() == embedded.List && deploymentSchema.Knows(obj.Ray(), "placement_group_bundle_label_selector") {
 				if count := len(selectors.Items()); !bundles.Present() || count != 1 && count != len(bundles.Items()) {
+					fix := "list one selector for all bundles, or one for each"
+					if !bundles.Present() {
+						fix = "add placement_group_bundles, or remove the selectors"
+					}
 					report.AtValue(selectors, "the selectors do not match placement_group_bundles, so Serve refuses the config").
-						Fix("list the bundles, and one selector for all or one for each").WarnIf(obj.Ray().Before(platform.NewestCheckedRay))
+						Fix("%s", fix).WarnIf(obj.Ray().Before(platform.NewestCheckedRay))
 				}
 			}
 			if bundles.Kind() == embedded.List {
@@ -33,6 +36,25 @@ var servePlacement = check.Rule{
 			}
 		}
 	},
+}
+
+// checkActorResources reports the amounts that Ray refuses for their resource's sake.
+func checkActorResources(obj *facts.Object, report *check.Reporter, actor embedded.Value) {
+	if gpus, _ := actor.Get("num_gpus").Number(); gpus > 1 && gpus != math.Trunc(gpus) {
+		report.AtValue(actor.Get("num_gpus"), "Ray shares only a single GPU, so it refuses %g and the replica never starts", gpus).Fix("use a whole number, or a fraction below 1")
+	}
+	uncertain := obj.RayMayBeNewer() || obj.Ray().Before(platform.OldestCheckedRay)
+	for name, v := range actor.Get("resources").Entries() {
+		switch amount, numeric := v.Number(); {
+		case facts.ReservedForActors(name):
+			report.AtKey(v, "%s is not a custom resource, so the application fails to deploy", check.Quote(name)).Fix("use num_cpus, num_gpus or memory, or remove it")
+		case !numeric || amount < 0:
+		case name == "TPU" && !slices.Contains([]float64{1, 2, 4, 8}, amount):
+			report.AtValue(v, "Ray cannot give an actor %g TPU chips, so the application fails to deploy", amount).Fix("ask for 1, 2, 4 or 8").WarnIf(uncertain)
+		case (name == "neuron_cores" || name == "HPU") && amount != math.Trunc(amount):
+			report.AtValue(v, "Ray does not share %s, so the application fails to deploy", name).Fix("use a whole number").WarnIf(uncertain)
+		}
+	}
 }
 
 func checkBundles(report *check.Reporter, d, bundles embedded.Value, uncertain bool) {
@@ -59,11 +81,7 @@ func checkBundles(report *check.Reporter, d, bundles embedded.Value, uncertain b
 	if actor.Kind() != embedded.Mapping || items[0].Empty() {
 		return
 	}
-	needs := replicaDemand(actor, "num_cpus", "num_gpus", actor.Get("resources"))
-	if !actor.Get("num_cpus").Present() {
-		needs["CPU"] = 1
-	}
-	for name, needed := range ordered.Entries(needs) {
+	for name, needed := range ordered.Entries(facts.ActorNeeds(actor, 1)) {
 		if offered, _ := (embedded.Value{Data: items[0].Fields()[name]}).Number(); offered < needed {
 			report.AtValue(items[0], "the replica runs in this bundle and needs %g %s, but it has %g, so the application fails to deploy", needed, check.Quote(name), offered).
 				Fix("enlarge the first bundle, or lower ray_actor_options, where num_cpus is 1 by default").WarnIf(uncertain)

@@ -20,6 +20,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	startparamsResources,
 	startparamsIsolationOff,
 	startparamsMissingEval,
+	startparamsBlockIgnored,
 	startparamsPortClash,
 	startparamsPortRange,
 	startparamsObjectStore,

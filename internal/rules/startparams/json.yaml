@@ -38,7 +38,7 @@
     fix: 'keep single quotes around the JSON, inside the string: "''{\"a\": 1, \"b\": 2}''"'
 - rule: startparams-json-quoting
   both: {worker.rayStartParams.resources: '{"ssd": 1}'}
-  good: {"workerRay.resources.limits[google.com/tpu]": 4}
+  good: {"workerRay.resources.limits[aws.amazon.com/neuroncore]": 4}
   finds:
   - field: spec.workerGroupSpecs[0].rayStartParams.resources
     message: 'after bash has read it, "{\"ssd\": 1}" is not a JSON object, so `ray start` exits'

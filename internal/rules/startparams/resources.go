@@ -39,17 +39,23 @@ var startparamsObjectStore = check.Rule{
 				report.At(field, "the object store of %d bytes is larger than the memory limit of %s, so `ray start` exits", size, &limit).
 					Fix("lower it to about a third of the limit, or remove it")
 			case !shm.IsZero() && shm.CmpInt64(size) < 0 && size > slowAbove:
+				fix := "enlarge /dev/shm, which KubeRay sizes from the memory limit or request, or lower the store"
+				if slices.ContainsFunc(s.Ray().VolumeMounts, isSharedMemory) {
+					fix = "raise the sizeLimit of the volume at /dev/shm, or lower the store"
+				}
 				report.At(field, "the object store of %d bytes is larger than the %s of /dev/shm, so `ray start` refuses to fall back to disk", size, &shm).
-					Fix("enlarge /dev/shm, which KubeRay sizes from the memory limit or request, or lower the store").WarnIf(true)
+					Fix("%s", fix).WarnIf(true)
 			}
 		}
 	},
 }
 
+func isSharedMemory(m corev1.VolumeMount) bool { return m.MountPath == "/dev/shm" }
+
 // sharedMemory returns the size of the Ray container's /dev/shm, or zero if it is not known.
 func sharedMemory(g workload.Group) resource.Quantity {
 	ray := g.Ray()
-	mount := slices.IndexFunc(ray.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == "/dev/shm" })
+	mount := slices.IndexFunc(ray.VolumeMounts, isSharedMemory)
 	if mount < 0 {
 		return workload.Overlay(ray.Resources.Requests, ray.Resources.Limits)[corev1.ResourceMemory]
 	}
@@ -69,8 +75,12 @@ var startparamsMissingGPUs = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			if declared, _ := s.Number("num-gpus"); declared > 0 && s.Ray() != nil && float64(declared) > facts.ContainerGPUs(s.Group) {
+				fix := "remove num-gpus, which KubeRay takes from the GPU limit"
+				if facts.ContainerGPUs(s.Group) == 0 {
+					fix = "give the Ray container a GPU limit, or remove num-gpus"
+				}
 				report.At(s.ParamPath("num-gpus"), "Ray is told of %d GPUs but the container gets %g, so GPU work lands where it cannot run", declared, facts.ContainerGPUs(s.Group)).
-					Fix("remove num-gpus, which KubeRay takes from the GPU limit")
+					Fix("%s", fix)
 			}
 		}
 	},

@@ -37,7 +37,7 @@
   finds:
   - field: spec.workerGroupSpecs[0].rayStartParams.num-gpus
     message: Ray is told of 1 GPUs but the container gets 0, so GPU work lands where it cannot run
-    fix: remove num-gpus, which KubeRay takes from the GPU limit
+    fix: give the Ray container a GPU limit, or remove num-gpus
 
 - rule: startparams-object-store
   both: {worker.rayStartParams.object-store-memory: "12000000000", workerRay.resources.limits.memory: 64Gi}
@@ -46,4 +46,4 @@
   - severity: warning
     field: spec.workerGroupSpecs[0].rayStartParams.object-store-memory
     message: the object store of 12000000000 bytes is larger than the 8Gi of /dev/shm, so `ray start` refuses to fall back to disk
-    fix: enlarge /dev/shm, which KubeRay sizes from the memory limit or request, or lower the store
+    fix: raise the sizeLimit of the volume at /dev/shm, or lower the store

@@ -133,6 +133,23 @@ var startparamsHeadOnly = check.Rule{
 	},
 }
 
+var startparamsBlockIgnored = check.Rule{
+	ID:       "startparams-block-ignored",
+	Severity: finding.Warning,
+	Summary:  "KubeRay always passes --block, whatever rayStartParams says.",
+	Applies:  facts.OwnsCluster,
+	Check: func(obj *facts.Object, report *check.Reporter) {
+		for _, s := range obj.Starts() {
+			written, set := s.Params["block"]
+			if !set || s.Mode == facts.ParamsUnused || !slices.Contains([]string{"false", "0", "no", "off"}, strings.ToLower(written)) {
+				continue
+			}
+			report.At(s.ParamPath("block"), "KubeRay passes --block all the same, so `ray start` never returns and nothing after it runs").
+				Fix("remove it; a program that runs beside Ray needs `ray start` in the background, or a container of its own")
+		}
+	},
+}
+
 var startparamsIsolationOff = check.Rule{
 	ID:       "startparams-isolation-off",
 	Severity: finding.Error,

@@ -101,3 +101,11 @@
   - field: spec.rayClusterConfig.headGroupSpec.rayStartParams.include-dashboard
     message: without the dashboard there is no API for jobs, Serve or KubeRay's probes
     fix: remove include-dashboard
+
+- rule: startparams-block-ignored
+  bad: {head.rayStartParams.block: "false"}
+  good: {head.rayStartParams.block: "true"}
+  finds:
+  - field: spec.headGroupSpec.rayStartParams.block
+    message: KubeRay passes --block all the same, so `ray start` never returns and nothing after it runs
+    fix: remove it; a program that runs beside Ray needs `ray start` in the background, or a container of its own
