@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -108,6 +109,8 @@ func TestConcurrentRequestsGetTheSameAnswers(t *testing.T) {
 	group.Wait()
 }
 
+var injectedNote = regexp.MustCompile(` \(raygate injected the queue label [^)]*\)`)
+
 func checkProperties(t *testing.T, e engine.Engine, req engine.Request) {
 	t.Helper()
 	input := string(req.Object)
@@ -122,7 +125,7 @@ func checkProperties(t *testing.T, e engine.Engine, req engine.Request) {
 		require.False(t, strings.ContainsFunc(f.Message+f.Fix+string(f.Field), unicode.IsControl), "%q", f.Message)
 		require.Equal(t, f.Field, webhook.Findings[i].Field)
 		// Without managedFields, the webhook takes a label that equals the default for its own.
-		require.Contains(t, webhook.Findings[i].Message, f.Message)
+		require.Equal(t, injectedNote.ReplaceAllString(f.Message, ""), injectedNote.ReplaceAllString(webhook.Findings[i].Message, ""))
 	}
 	require.False(t, e.Validate(update(after, after)).Denied(), "an unchanged object passes: %s", input)
 }
