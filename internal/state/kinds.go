@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -128,6 +129,8 @@ type Flavor struct {
 	NodeLabels  map[string]string   `json:"nodeLabels"`
 	NodeTaints  []corev1.Taint      `json:"nodeTaints"`
 	Tolerations []corev1.Toleration `json:"tolerations"`
+	// TopologyName is empty unless the flavor supports topology-aware scheduling.
+	TopologyName string `json:"topologyName"`
 }
 
 // ResourceFlavors are Kueue's ResourceFlavors.
@@ -166,6 +169,12 @@ var Namespaces = newKind(Descriptor{
 type Head struct {
 	Image       string
 	PullSecrets []corev1.LocalObjectReference
+	// NoDashboardPort says that a selected cluster's head Service has no port by which KubeRay finds the dashboard.
+	NoDashboardPort bool
+}
+
+type namedPort struct {
+	Name string `json:"name"`
 }
 
 type rayClusterSpec struct {
@@ -173,11 +182,17 @@ type rayClusterSpec struct {
 		Template struct {
 			Spec struct {
 				Containers []struct {
-					Image string `json:"image"`
+					Image string      `json:"image"`
+					Ports []namedPort `json:"ports"`
 				} `json:"containers"`
 				ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets"`
 			} `json:"spec"`
 		} `json:"template"`
+		HeadService struct {
+			Spec struct {
+				Ports []namedPort `json:"ports"`
+			} `json:"spec"`
+		} `json:"headService"`
 	} `json:"headGroupSpec"`
 }
 
@@ -189,7 +204,9 @@ var RayClusters = newKind(Descriptor{
 	pod := spec.HeadGroupSpec.Template.Spec
 	head := &Head{PullSecrets: pod.ImagePullSecrets}
 	if len(pod.Containers) > 0 {
-		head.Image = pod.Containers[0].Image
+		ray, dashboard := pod.Containers[0], namedPort{"dashboard"}
+		head.Image = ray.Image
+		head.NoDashboardPort = len(ray.Ports) > 0 && !slices.Contains(ray.Ports, dashboard) && !slices.Contains(spec.HeadGroupSpec.HeadService.Spec.Ports, dashboard)
 	}
 	return head, nil
 })

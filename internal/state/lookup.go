@@ -46,7 +46,7 @@ func (s *Snapshot) FlavorMissing(name string) bool {
 func (s *Snapshot) HeadOf(w *workload.Workload) Head {
 	if w.OwnsCluster() {
 		head := w.Cluster.Head()
-		return Head{head.Image(), head.Template.Spec.ImagePullSecrets}
+		return Head{Image: head.Image(), PullSecrets: head.Template.Spec.ImagePullSecrets}
 	}
 	if w.Job != nil {
 		if head, _ := RayClusters.Get(s, w.Meta.Namespace, w.Job.SelectedCluster()); head != nil {

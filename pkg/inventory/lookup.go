@@ -52,12 +52,17 @@ func (s *Store) NamespaceLabels(name string) (*labels.Set, bool) {
 // Head looks up a RayCluster.
 func (s *Store) Head(namespace, cluster string) (*Head, bool) {
 	head, known := state.RayClusters.Get(s.now(), namespace, cluster)
-	return (*Head)(head), known
+	if head == nil {
+		return nil, known
+	}
+	return new(publicHead(*head)), known
 }
+
+func publicHead(head state.Head) Head { return Head{head.Image, head.PullSecrets} }
 
 // HeadOf returns the head that a job runs on: its own cluster's, or the selected one's.
 // It is the zero Head where neither is known.
-func (s *Store) HeadOf(w *workload.Workload) Head { return Head(s.now().HeadOf(w)) }
+func (s *Store) HeadOf(w *workload.Workload) Head { return publicHead(s.now().HeadOf(w)) }
 
 // FlavorMissing reports whether a ResourceFlavor is known not to exist.
 func (s *Store) FlavorMissing(name string) bool { return s.now().FlavorMissing(name) }
