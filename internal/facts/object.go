@@ -55,7 +55,6 @@ type Object struct {
 	runtimeEnv  lazy[*embedded.Document]
 	serveConfig lazy[*embedded.Document]
 	deployments lazy[[]embedded.Value]
-	llmApps     lazy[[]LLMApp]
 	runtimeEnvs lazy[[]embedded.Value]
 	resizing    lazy[Resizing]
 	podSets     lazy[[]kueue.PodSet]

@@ -66,10 +66,12 @@ var (
 		"backoffLimit is refused beside clusterSelector")
 	IdleTimeoutsChecked = since(KubeRay, "1.6", "autoscaler-v2-required autoscaler-timeout-negative",
 		"idle timeouts are checked, and a group's own needs autoscaler v2")
-	ServePortsMerged = since(KubeRay, "1.6", "service-port-invalid ports-duplicate ports-no-serve",
+	ServePortsMerged = since(KubeRay, "1.6", "service-port-invalid ports-duplicate ports-no-serve ports-serve-unreachable probe-without-proxy",
 		"the ports of serveService are used, and so are the head's ports named serve-*")
-	HTTPProbes = since(KubeRay, "1.6", "container-probe-needs-wget image-program-missing version-rayversion-mismatch",
+	HTTPProbes = since(KubeRay, "1.6", "container-probe-needs-wget image-program-missing version-rayversion-mismatch version-rayversion-stale",
 		"probes use HTTP instead of wget if rayVersion is 2.53 or later")
+	PlasmaDirectoryRespected = since(KubeRay, "1.6.2", "volume-shared-memory",
+		"nothing is mounted at /dev/shm where plasma-directory is set")
 	CronJobNameChecked = since(KubeRay, "1.7", "name-too-long",
 		"a RayCronJob's name is checked")
 	AutoscalerCommandVariableChecked = since(KubeRay, "1.7", "autoscaler-conflict",
@@ -96,10 +98,14 @@ var (
 		"a labelled job with only clusterSelector passes validation")
 	ElasticRayCluster = since(Kueue, "0.14", "kueue-autoscaling-not-elastic",
 		"an elastic RayCluster may autoscale")
+	TopologyByDefault = since(Kueue, "0.14", "kueue-topology-invalid kueue-topology-unsupported",
+		"topology-aware scheduling is on by default")
 	ElasticRayJob = since(Kueue, "0.14.7 0.15.2 0.16", "kueue-autoscaling-not-elastic",
 		"an elastic RayJob may autoscale")
 	SelectorAlwaysRespected = since(Kueue, "0.15", "kueue-unmanaged",
 		"labelled objects outside managedJobsNamespaceSelector are not managed")
+	TopologyGroupsChecked = since(Kueue, "0.15", "kueue-topology-invalid",
+		"groups of pod sets are checked")
 	RayServiceIntegration = since(Kueue, "0.17", "kueue-unmanaged",
 		"RayServices can be queued")
 	RedisCleanupCounted = since(Kueue, "0.17.6 0.18.2 0.19", "kueue-over-quota",
@@ -114,6 +120,8 @@ var (
 		"an elastic RayCluster that autoscales is refused under MultiKueue")
 	EighteenPodSets = since(Kueue, "0.19", "kueue-too-many-podsets",
 		"a Workload takes 18 pod sets")
+	TopologyLayersByDefault = since(Kueue, "0.19", "kueue-topology-invalid",
+		"slices may have several layers by default")
 	AutoscalerCounted = since(Kueue, "0.19", "kueue-over-quota",
 		"quota counts the autoscaler's sidecar")
 )
