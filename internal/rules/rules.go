@@ -11,7 +11,6 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/ordered"
-	"raygate.io/raygate/internal/rules/accelerator"
 	"raygate.io/raygate/internal/rules/autoscaler"
 	"raygate.io/raygate/internal/rules/container"
 	"raygate.io/raygate/internal/rules/entrypoint"
@@ -29,19 +28,23 @@ import (
 	"raygate.io/raygate/internal/rules/object"
 	"raygate.io/raygate/internal/rules/pod"
 	"raygate.io/raygate/internal/rules/policy"
+	"raygate.io/raygate/internal/rules/probe"
 	"raygate.io/raygate/internal/rules/reference"
 	"raygate.io/raygate/internal/rules/runtimeenv"
 	"raygate.io/raygate/internal/rules/serve"
 	"raygate.io/raygate/internal/rules/service"
 	"raygate.io/raygate/internal/rules/startparams"
+	"raygate.io/raygate/internal/rules/tls"
 	"raygate.io/raygate/internal/rules/version"
+	"raygate.io/raygate/internal/rules/volume"
 	"raygate.io/raygate/pkg/finding"
 )
 
 // Families is in the order in which findings are shown. No finding depends on the order.
 var Families = []check.Family{
 	input.Family, object.Family, pod.Family, service.Family, version.Family, container.Family, image.Family,
-	group.Family, startparams.Family, autoscaler.Family, accelerator.Family,
+	group.Family, startparams.Family, autoscaler.Family,
+	volume.Family, probe.Family, tls.Family,
 	gcsft.Family, job.Family, entrypoint.Family, runtimeenv.Family, serve.Family, kueue.Family, ippr.Family, policy.Family, kuberay.Family,
 	namespace.Family, reference.Family, node.Family, network.Family,
 }

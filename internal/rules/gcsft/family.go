@@ -16,5 +16,8 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	gcsftConflict,
 	gcsftOptions,
 	gcsftNoRedis,
+	gcsftRedisAddress,
+	gcsftRedisPassword,
+	gcsftWorkerTimeout,
 	gcsftSharedStorage,
 }}
