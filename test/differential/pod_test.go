@@ -18,7 +18,8 @@ import (
 )
 
 func predictsRefusal(f finding.Finding) bool {
-	return strings.HasPrefix(f.Rule, "pod-") || strings.HasPrefix(f.Rule, "service-") || f.Rule == "ports-duplicate" || f.Rule == "group-name-invalid"
+	return strings.HasPrefix(f.Rule, "pod-") || strings.HasPrefix(f.Rule, "service-") || f.Rule == "ports-duplicate" ||
+		f.Rule == "ports-no-serve" && f.Field == "spec.serveService" || f.Rule == "group-name-invalid"
 }
 
 // oracle asks the API server about each distinct object once.

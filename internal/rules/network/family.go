@@ -1,4 +1,4 @@
-// Package network holds the rules on what can cut the head off: a service mesh and NetworkPolicies.
+// Package network holds the rules on what can cut the head off: a service mesh, NetworkPolicies and the host's network.
 package network
 
 import (
@@ -14,4 +14,6 @@ var examples embed.FS
 var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	networkMeshMTLS,
 	networkPolicyBlocks,
+	networkHostDNS,
+	networkHostPorts,
 }}

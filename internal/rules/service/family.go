@@ -18,6 +18,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	portsNoDashboard,
 	portsNoGCS,
 	portsNoServe,
+	portsServeUnreachable,
 	portsDashboardMismatch,
 	exposureDashboard,
 }}

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
 	corev1 "k8s.io/api/core/v1"
@@ -54,21 +53,22 @@ func published(t corev1.ServiceType) bool {
 	return t == corev1.ServiceTypeLoadBalancer || t == corev1.ServiceTypeNodePort
 }
 
+// Nothing but a job or a service needs the port, so a plain RayCluster is judged when a job selects it.
 var portsNoDashboard = check.Rule{
 	ID:       "ports-no-dashboard",
 	Severity: finding.Error,
-	Summary:  "A head that lists ports must name one dashboard. For a plain RayCluster this is a warning.",
-	Applies:  facts.OwnsCluster,
+	Summary:  "The head of a job or a service that lists ports must name one dashboard. For a cluster that a job selects this is a warning.",
+	Applies:  func(obj *facts.Object) bool { return obj.Kind != workload.RayCluster },
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if _, ok := headPort(obj, named(utils.DashboardPortName)); ok {
-			return
+		const fix = "add {name: dashboard, containerPort: 8265}"
+		if !obj.OwnsCluster() {
+			if obj.Head().NoDashboardPort {
+				report.At(obj.Job.Path.Child("clusterSelector").Key(utils.RayJobClusterSelectorKey), "the head of RayCluster %s lists ports and none is named dashboard, so KubeRay never finds the dashboard and the job stays initializing",
+					check.Quote(obj.Job.SelectedCluster())).Fix("%s to that head's ports", fix).WarnIf(true)
+			}
+		} else if _, ok := headPort(obj, named(utils.DashboardPortName)); !ok {
+			report.At(obj.Cluster.Head().RayPath("ports"), "listing ports switches off the defaults, and none is named dashboard, so KubeRay never finds the dashboard and the %s stays initializing", obj.Kind).Fix(fix)
 		}
-		consequence := "KubeRay never finds the dashboard and the " + obj.Kind + " stays initializing"
-		if obj.Kind == workload.RayCluster {
-			consequence = "no RayJob can be submitted to this cluster"
-		}
-		report.At(obj.Cluster.Head().RayPath("ports"), "listing ports switches off the defaults, and none is named dashboard, so %s", consequence).
-			Fix("add {name: dashboard, containerPort: 8265}").WarnIf(obj.Kind == workload.RayCluster)
 	},
 }
 
@@ -94,25 +94,6 @@ var portsNoGCS = check.Rule{
 			if byDefault {
 				f.Without(platform.HeadlessHeadService)
 			}
-		}
-	},
-}
-
-var portsNoServe = check.Rule{
-	ID:       "ports-no-serve",
-	Severity: finding.Warning,
-	Summary:  "A RayService's head that lists ports must name one serve.",
-	Applies:  facts.IsService,
-	Check: func(obj *facts.Object, report *check.Reporter) {
-		ray := obj.Cluster.Head().Ray()
-		if ray == nil || len(ray.Ports) == 0 || obj.Service.ServeService != nil ||
-			slices.ContainsFunc(ray.Ports, func(port corev1.ContainerPort) bool { return port.Name == utils.ServingPortName }) {
-			return
-		}
-		f := report.At(obj.Cluster.Head().RayPath("ports"), "listing ports switches off the defaults, and none is named serve, so the serve Service is never created").
-			Fix("add {name: serve, containerPort: 8000}")
-		if slices.ContainsFunc(ray.Ports, func(port corev1.ContainerPort) bool { return strings.HasPrefix(port.Name, utils.ServingPortName+"-") }) {
-			f.Without(platform.ServePortsMerged)
 		}
 	},
 }

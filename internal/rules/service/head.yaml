@@ -15,12 +15,23 @@
     message: listing ports switches off the defaults, and none is named dashboard, so KubeRay never finds the dashboard and the RayJob stays initializing
     fix: 'add {name: dashboard, containerPort: 8265}'
 - rule: ports-no-dashboard
-  bad: {headRay.ports: [*gcs]}
+  kind: RayJob
+  both: {job.rayClusterSpec: null, job.shutdownAfterJobFinishes: null, job.clusterSelector: {ray.io/cluster: shared}}
+  badContext:
+  - apiVersion: ray.io/v1
+    kind: RayCluster
+    metadata: &shared {name: shared, namespace: ml}
+    spec: {headGroupSpec: {template: &withoutDashboard {spec: {containers: [{name: ray, image: "rayproject/ray:2.54.0", ports: [*gcs]}]}}}}
+  context:
+  - apiVersion: ray.io/v1
+    kind: RayCluster
+    metadata: *shared
+    spec: {headGroupSpec: {template: *withoutDashboard, headService: {spec: {ports: [{name: dashboard, port: 8265}]}}}}
   finds:
   - severity: warning
-    field: spec.headGroupSpec.template.spec.containers[0].ports
-    message: listing ports switches off the defaults, and none is named dashboard, so no RayJob can be submitted to this cluster
-    fix: 'add {name: dashboard, containerPort: 8265}'
+    field: spec.clusterSelector[ray.io/cluster]
+    message: the head of RayCluster "shared" lists ports and none is named dashboard, so KubeRay never finds the dashboard and the job stays initializing
+    fix: 'add {name: dashboard, containerPort: 8265} to that head''s ports'
 
 - rule: ports-no-gcs
   both: {head.headService.spec.type: ClusterIP}
@@ -37,23 +48,6 @@
   - field: spec.headGroupSpec.template.spec.containers[0].ports
     message: the head Service does not pass port 6379, so workers cannot reach the head (KubeRay 1.1; this holds before 1.2)
     fix: 'add {name: gcs-server, containerPort: 6379}'
-
-- rule: ports-no-serve
-  kind: RayService
-  bad: {headRay.ports: [*dashboard, *gcs]}
-  good: {headRay.ports: [*dashboard, *gcs, {name: serve, containerPort: 8000}]}
-  finds:
-  - field: spec.rayClusterConfig.headGroupSpec.template.spec.containers[0].ports
-    message: listing ports switches off the defaults, and none is named serve, so the serve Service is never created
-    fix: 'add {name: serve, containerPort: 8000}'
-- rule: ports-no-serve
-  kind: RayService
-  policy: {kuberay: {version: "1.5"}}
-  bad: {headRay.ports: [*dashboard, *gcs, {name: serve-http, containerPort: 8000}]}
-  finds:
-  - field: spec.rayClusterConfig.headGroupSpec.template.spec.containers[0].ports
-    message: listing ports switches off the defaults, and none is named serve, so the serve Service is never created (KubeRay 1.5; this holds before 1.6)
-    fix: 'add {name: serve, containerPort: 8000}'
 
 - rule: ports-dashboard-mismatch
   both: {head.rayStartParams.dashboard-port: "8266"}

@@ -24,7 +24,7 @@
 - rule: service-port-invalid # KubeRay drops the ports that the head container does not name.
   kind: RayService
   bad: {spec.serveService.spec.ports: [{name: serve, port: 8000, nodePort: 30800}]}
-  good: {spec.serveService.spec.ports: [{name: other, port: 8000, nodePort: 30800}]}
+  good: {spec.serveService.spec.ports: [{name: other, port: 8000, protocol: HTTP}]}
   finds:
   - field: spec.serveService.spec.ports[0].nodePort
     message: a ClusterIP Service cannot have a nodePort, so the API server will refuse the Serve Service (KubeRay 1.8; this holds from 1.6 on)
