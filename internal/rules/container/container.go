@@ -87,19 +87,19 @@ var containerReadOnlyRoot = check.Rule{
 	Summary:  "With a read-only root filesystem, Ray needs a volume at /tmp.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
+		temp := obj.TempDir()
 		for _, s := range obj.Starts() {
 			ray := s.Ray()
 			if ray == nil || ray.SecurityContext == nil || !ptr.Deref(ray.SecurityContext.ReadOnlyRootFilesystem, false) {
 				continue
 			}
-			// KubeRay mounts the folder itself where a sidecar of its own reads the logs.
-			mounted := s.Worker == nil && obj.Cluster.Autoscaling() || obj.Cluster.HistoryServerOptions != nil ||
-				slices.ContainsFunc(ray.VolumeMounts, func(m corev1.VolumeMount) bool {
-					return slices.Contains([]string{"/tmp", "/tmp/ray"}, path.Clean(m.MountPath))
-				})
-			moved, _ := s.Env("RAY_TMPDIR")
-			if !mounted && moved == nil && s.Mode != facts.ParamsUnused && !facts.Has(obj.Cluster.Head().Params, "temp-dir") {
-				report.At(s.RayPath("securityContext.readOnlyRootFilesystem"), "Ray cannot write to /tmp/ray, so it exits as it starts").Fix("mount an emptyDir at /tmp")
+			if m, byKubeRay := obj.TempMount(s.Group, temp.Path); temp.Path == "" || byKubeRay || m.VolumeMount != nil || s.Mode == facts.ParamsUnused {
+				continue
+			}
+			if field := s.RayPath("securityContext.readOnlyRootFilesystem"); temp.Field == "" {
+				report.At(field, "Ray cannot write to /tmp/ray, so it exits as it starts").Fix("mount an emptyDir at /tmp")
+			} else if !facts.Within(temp.Path, "/dev/shm") {
+				report.At(field, "Ray cannot write to the temporary folder that the head chooses for all pods, so it exits as it starts").Fix("mount an emptyDir at that folder")
 			}
 		}
 	},

@@ -53,3 +53,15 @@
   - field: spec.workerGroupSpecs[0].template.spec.containers[0].image
     message: KubeRay's probes need wget, which a slim image may lack, and then the pods never turn ready (KubeRay 1.5; this holds before 1.6)
     fix: install wget, or write your own probes
+
+- rule: container-read-only-root
+  both:
+    head.rayStartParams.temp-dir: /scratch/ray
+    workerRay.securityContext.readOnlyRootFilesystem: true
+    workerPod.volumes: [{name: tmp, emptyDir: {}}]
+  bad: {workerRay.volumeMounts: [{name: tmp, mountPath: /tmp}]}
+  good: {workerRay.volumeMounts: [{name: tmp, mountPath: /scratch}]}
+  finds:
+  - field: spec.workerGroupSpecs[0].template.spec.containers[0].securityContext.readOnlyRootFilesystem
+    message: Ray cannot write to the temporary folder that the head chooses for all pods, so it exits as it starts
+    fix: mount an emptyDir at that folder

@@ -20,6 +20,8 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	containerNoMemoryLimit,
 	containerCommandSyntax,
 	containerCommand,
+	containerCommandOrder,
+	containerRunsTooSoon,
 	containerReadOnlyRoot,
 	containerProbeNeedsWget,
 }}

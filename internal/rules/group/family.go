@@ -21,5 +21,6 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	replicasBounds,
 	replicasClamped,
 	replicasZero,
+	replicasNoHosts,
 	clusterNoCPUs,
 }}

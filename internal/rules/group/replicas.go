@@ -97,7 +97,26 @@ var clusterNoCPUs = check.Rule{
 		}
 		if !slices.ContainsFunc(obj.Starts(), offersCPU) {
 			report.At(obj.Cluster.Head().ParamPath("num-cpus"), "the head offers no CPU and no worker with one is ever started, so tasks wait for ever").
-				Fix("give a worker group replicas, turn autoscaling on, or remove num-cpus")
+				Fix("%s, or remove num-cpus from the head", wayToWorkers(obj))
 		}
 	},
+}
+
+// wayToWorkers says what a cluster lacks to get workers with CPUs.
+func wayToWorkers(obj *facts.Object) string {
+	withCPUs := slices.DeleteFunc(slices.Clone(obj.Starts()[1:]), func(s facts.Start) bool {
+		number, stated := s.Number("num-cpus")
+		return stated && number <= 0
+	})
+	switch {
+	case len(obj.Cluster.Workers()) == 0:
+		return "add a worker group"
+	case len(withCPUs) == 0:
+		return "give a worker group a num-cpus above 0"
+	case ptr.Deref(withCPUs[0].Worker.Suspend, false):
+		return "resume " + check.GroupName(withCPUs[0].Group)
+	case *withCPUs[0].Worker.MaxReplicas <= 0:
+		return "raise the maxReplicas of " + check.GroupName(withCPUs[0].Group)
+	}
+	return "give " + check.GroupName(withCPUs[0].Group) + " replicas, turn autoscaling on"
 }

@@ -56,7 +56,23 @@
   finds:
   - field: spec.rayClusterSpec.headGroupSpec.rayStartParams.num-cpus
     message: the head offers no CPU and no worker with one is ever started, so tasks wait for ever
-    fix: give a worker group replicas, turn autoscaling on, or remove num-cpus
+    fix: add a worker group, or remove num-cpus from the head
+- rule: cluster-no-cpus
+  kind: RayJob
+  both: {head.rayStartParams.num-cpus: "0", cluster.enableInTreeAutoscaling: true}
+  bad: {worker.rayStartParams.num-cpus: "0"}
+  finds:
+  - field: spec.rayClusterSpec.headGroupSpec.rayStartParams.num-cpus
+    message: the head offers no CPU and no worker with one is ever started, so tasks wait for ever
+    fix: give a worker group a num-cpus above 0, or remove num-cpus from the head
+- rule: cluster-no-cpus
+  kind: RayJob
+  both: {head.rayStartParams.num-cpus: "0", cluster.enableInTreeAutoscaling: true, worker.replicas: 0, worker.minReplicas: 0}
+  bad: {worker.maxReplicas: 0}
+  finds:
+  - field: spec.rayClusterSpec.headGroupSpec.rayStartParams.num-cpus
+    message: the head offers no CPU and no worker with one is ever started, so tasks wait for ever
+    fix: raise the maxReplicas of group "workers", or remove num-cpus from the head
 
 - rule: replicas-zero
   kind: RayJob

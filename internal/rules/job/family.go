@@ -30,6 +30,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	jobIDReused,
 	jobIDInvalid,
 	jobLogTailLost,
+	jobBeforeWorkers,
 	lifecycleClusterLeftRunning,
 	cronSchedule,
 	submitterNoImage,

@@ -138,10 +138,10 @@ var jobDeletionStrategy = check.Rule{
 var lifecycleClusterLeftRunning = check.Rule{
 	ID:       "lifecycle-cluster-left-running",
 	Severity: finding.Warning,
-	Summary:  "The job's cluster keeps running after the job ends.",
+	Summary:  "The job's cluster keeps running after the job ends, and nothing says that this is meant.",
 	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		keeps := strings.EqualFold(obj.Passed.Annotations[mutate.KeepClusterAnnotation], "true")
+		keeps := obj.Job.ShutdownWritten || strings.EqualFold(obj.Passed.Annotations[mutate.KeepClusterAnnotation], "true")
 		// With a queue, suspend or a TTL, keeping the cluster is an error, and has been reported.
 		ttl := obj.Job.TTLSecondsAfterFinished > 0 && obj.Platform().Has(platform.TTLChecked)
 		if !obj.OwnsCluster() || obj.Job.ShutsDown || obj.Job.DeletionStrategy != nil || obj.Job.DeletionPolicy != "" || keeps || facts.Queued(obj) || obj.Job.Suspend || ttl {

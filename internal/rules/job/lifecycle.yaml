@@ -80,8 +80,9 @@
 
 - rule: lifecycle-cluster-left-running
   kind: RayJob
-  bad: {job.shutdownAfterJobFinishes: false}
-  good: {job.shutdownAfterJobFinishes: true}
+  noMutate: true
+  bad: {job.shutdownAfterJobFinishes: null}
+  good: {job.shutdownAfterJobFinishes: false}
   finds:
   - field: spec.shutdownAfterJobFinishes
     message: the cluster keeps running, and holding its nodes, after the job ends

@@ -31,6 +31,7 @@
 - rule: image-registry-not-allowed
   kind: RayJob
   policy: *registries
+  setting: &own {headRay.image: "registry.example.com/podman:1", workerRay.image: "registry.example.com/podman:1"}
   bad: {job.runtimeEnvYAML: "image_uri: other.example.com/app:1"}
   good: {job.runtimeEnvYAML: "container: {image: registry.example.com/app:1}"}
   finds:
@@ -48,6 +49,7 @@
 - rule: image-registry-not-allowed
   kind: RayService
   policy: *registries
+  setting: *own
   bad: {spec.serveConfigV2: "applications: [{import_path: 'a:b', runtime_env: {container: {image: other.example.com/app:1}}}]"}
   finds:
   - field: spec.serveConfigV2

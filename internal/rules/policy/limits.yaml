@@ -86,10 +86,6 @@
   policy: *ttl
   bad: {job.shutdownAfterJobFinishes: false}
   finds:
-  - rule: lifecycle-cluster-left-running
-    field: spec.jobTemplate.spec.shutdownAfterJobFinishes
-    message: the cluster keeps running, and holding its nodes, after the job ends
-    fix: 'set shutdownAfterJobFinishes: true, or annotate the job with raygate.io/keep-cluster: "true"'
   - field: spec.jobTemplate.spec.shutdownAfterJobFinishes
     message: the finished job can keep its cluster for ever, and the policy allows at most 600 seconds
     fix: 'set shutdownAfterJobFinishes: true'

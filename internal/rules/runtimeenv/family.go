@@ -20,6 +20,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	runtimeenvLocalPath,
 	runtimeenvSubmitterPath,
 	runtimeenvRayVersion,
+	runtimeenvNoPodman,
 	runtimeenvExpansion,
 	runtimeenvIgnoredKey,
 }}

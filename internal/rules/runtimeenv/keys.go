@@ -11,7 +11,6 @@ import (
 	"raygate.io/raygate/internal/rayschema"
 	"raygate.io/raygate/internal/shell"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 // eachEnv makes a rule out of a check on one runtime env.
@@ -111,24 +110,6 @@ var runtimeenvConflict = check.Rule{
 				}
 			}
 			return
-		}
-	}),
-}
-
-// Workers that import another Ray than the cluster's fail its version check.
-var runtimeenvRayVersion = check.Rule{
-	ID:       "runtimeenv-ray-version",
-	Severity: finding.Warning,
-	Summary:  "The runtime env installs another Ray version than the cluster's.",
-	Check: eachEnv(func(obj *facts.Object, report *check.Reporter, env embedded.Value) {
-		for _, key := range []string{"pip", "uv"} {
-			env.Get(key).Strings(func(text string) bool { return strings.HasPrefix(text, "ray") }, func(v embedded.Value, requirement string) {
-				name, version, _ := strings.Cut(requirement, "==")
-				name, _, _ = strings.Cut(name, "[")
-				if strings.TrimSpace(name) == "ray" && rayversion.Parse(version).Differs(obj.Ray()) {
-					report.AtValue(v, "%s installs another Ray than the cluster's %s, so its processes cannot connect", check.Quote(requirement), obj.Ray()).Fix("remove the pin")
-				}
-			})
 		}
 	}),
 }

@@ -134,6 +134,7 @@
     fix: keep one; conda can list pip packages itself
 - rule: runtimeenv-conflict
   kind: RayJob
+  policy: {rules: {runtimeenv-no-podman: ignore}}
   bad:
     job.runtimeEnvYAML: |
       image_uri: example.com/app:1
@@ -147,19 +148,6 @@
   - field: spec.runtimeEnvYAML
     message: 'pip: beside image_uri Ray takes only env_vars and config'
     fix: build it into the image
-
-- rule: runtimeenv-ray-version
-  kind: RayJob
-  bad:
-    job.runtimeEnvYAML: |
-      pip: ['ray[train]==2.46.0']
-  good:
-    job.runtimeEnvYAML: |
-      pip: ['ray[train]']
-  finds:
-  - field: spec.runtimeEnvYAML
-    message: 'pip[0]: "ray[train]==2.46.0" installs another Ray than the cluster''s 2.54.0, so its processes cannot connect'
-    fix: remove the pin
 
 - rule: runtimeenv-expansion
   kind: RayJob
