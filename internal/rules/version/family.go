@@ -17,6 +17,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	versionFloatingBesideFixed,
 	versionPythonMismatch,
 	versionRayversionMismatch,
+	versionRayversionStale,
 	versionSubmitterMismatch,
 	versionAutoscalerMismatch,
 	versionFeatureTooNew,

@@ -2,7 +2,6 @@ package version
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
 	corev1 "k8s.io/api/core/v1"
@@ -98,40 +97,6 @@ var versionPythonMismatch = check.Rule{
 			}
 		}
 		checkPythonPatches(obj, report)
-	},
-}
-
-// KubeRay never looks at the image: it picks probes and allows features by rayVersion alone.
-var versionRayversionMismatch = check.Rule{
-	ID:       "version-rayversion-mismatch",
-	Severity: finding.Error,
-	Summary:  "rayVersion differs from the version in the images. It is an error only where KubeRay then uses what that Ray lacks.",
-	Applies:  facts.OwnsCluster,
-	Check: func(obj *facts.Object, report *check.Reporter) {
-		g, image := obj.ReferenceImage()
-		declared := rayversion.Parse(obj.Cluster.RayVersion)
-		if !declared.Differs(image.Ray) {
-			return
-		}
-		overstates := func(since rayversion.Version) bool { return declared.AtLeast(since) && image.Ray.Before(since) }
-		consequence, acts := "KubeRay may pick features for the wrong release", false
-		eachVersionedFeature(obj, func(_ finding.Path, feature string, since rayversion.Version) {
-			if overstates(since) {
-				consequence, acts = "KubeRay allows "+feature+", which that Ray lacks", true
-			}
-		})
-		var depends *platform.Capability
-		if overstates(platform.RayUnifiedHealthCheck) && obj.Platform().Has(platform.HTTPProbes) && slices.ContainsFunc(obj.Groups(), func(g workload.Group) bool {
-			return g.Ray() != nil && (g.Ray().LivenessProbe == nil || g.Ray().ReadinessProbe == nil)
-		}) {
-			consequence, acts, depends = "KubeRay probes an endpoint that this Ray does not serve", true, platform.HTTPProbes
-		}
-		n := report.At(obj.Cluster.Path.Child("rayVersion"), "rayVersion is %s but %s runs Ray %s, so %s%s",
-			check.Quote(obj.Cluster.RayVersion), check.GroupName(g), image.Ray, consequence, check.VersionsAsLocked(image)).
-			Fix("set rayVersion to %q, or change the images", image.Ray).WarnIf(image.Guessed || altered(g, image) || !acts).With(depends)
-		if agreed := agreedVersion(obj); agreed.Known() {
-			n.Repair(agreed.String())
-		}
 	},
 }
 
