@@ -64,6 +64,8 @@ func TestPredictedKueueFailuresHappen(t *testing.T) {
 		// The head and 19 workers fill the 20 CPUs, so it is the submitter that does not fit.
 		{"kueue-over-quota", job, edits{set(fixture.Workers+".replicas", "19"), set(fixture.Workers+".maxReplicas", "19")}, nil, waits("insufficient quota for cpu")},
 		{"kueue-over-quota", cluster, edits{set(fixture.Workers+".numOfHosts", "10")}, nil, waits("insufficient quota for cpu")},
+		{"kueue-topology-unsupported", cluster, edits{set(fixture.Workers+".template.metadata.annotations[kueue.x-k8s.io/podset-required-topology]", "rack")}, nil,
+			waits("does not support TopologyAwareScheduling")},
 		{"kueue-workers-outside-quota", cluster, edits{fixture.Remove(fixture.Workers + ".replicas"), set(fixture.Workers+".minReplicas", "3")}, nil, runsUncharged(3)},
 		{"kueue-no-requests", cluster, edits{fixture.Remove(fixture.WorkerContainer + ".resources")}, nil, runsUncharged(2)},
 	} {

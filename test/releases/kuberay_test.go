@@ -25,7 +25,7 @@ import (
 )
 
 // insideThePod matches the rules whose faults show only once a container runs. What they stand on is under observations.
-var insideThePod = regexp.MustCompile(`^(entrypoint-.*|.*-expansion|job-id-invalid|ports-no-gcs|container-probe-needs-wget|startparams-value|version-rayversion-mismatch)$`)
+var insideThePod = regexp.MustCompile(`^(entrypoint-.*|.*-expansion|job-id-invalid|ports-no-gcs|container-probe-needs-wget|startparams-value|version-rayversion-.*)$`)
 
 // observations says how to see the capabilities that decide no refusal, in what KubeRay makes from a RayJob.
 var observations = map[*platform.Capability]struct {
@@ -39,6 +39,12 @@ var observations = map[*platform.Capability]struct {
 	platform.HTTPProbes: {
 		[]fixture.Edit{fixture.Set("cluster.rayVersion", "2.54.0"), fixture.Set(fixture.HeadPod+".containers[0].image", "ray"), fixture.Set(fixture.WorkerContainer+".image", "ray")},
 		func(p *parts) bool { return p.head().Spec.Containers[0].LivenessProbe.HTTPGet != nil },
+	},
+	platform.PlasmaDirectoryRespected: {
+		[]fixture.Edit{fixture.Set("cluster.headGroupSpec.rayStartParams.plasma-directory", "/mnt")},
+		func(p *parts) bool {
+			return !slices.ContainsFunc(p.head().Spec.Containers[0].VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == "/dev/shm" })
+		},
 	},
 	platform.LogMonitorTakesBoolean: {
 		[]fixture.Edit{fixture.Set("cluster.headGroupSpec.rayStartParams.include-log-monitor", `"true"`)},

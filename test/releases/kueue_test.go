@@ -43,7 +43,7 @@ func TestKueue(t *testing.T) {
 }
 
 // neverAdmitted matches the findings, of any severity, which say that Kueue refuses an object or keeps it waiting.
-var neverAdmitted = regexp.MustCompile(`^kueue-(too-many-podsets|autoscaling-not-elastic|over-quota|resource-not-covered|label-invalid|selector-unmanaged)$`)
+var neverAdmitted = regexp.MustCompile(`^kueue-(too-many-podsets|autoscaling-not-elastic|over-quota|resource-not-covered|label-invalid|selector-unmanaged|topology-.*)$`)
 
 func compareAdmissions(t *testing.T, c *cluster.Cluster, version string) {
 	trials := slices.DeleteFunc(trialsOf(t, func(e catalog.Example) bool {

@@ -37,4 +37,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	kueueClusterOutgrowsParent,
 	kueueLongTTL,
 	kueueNoRequests,
+	kueueTopologyInvalid,
+	kueueTopologyUnsupported,
+	kueueKeyIgnored,
 }}

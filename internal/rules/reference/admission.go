@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"cmp"
 	"strings"
 
 	"k8s.io/utils/ptr"
@@ -55,8 +56,14 @@ var missingClass = check.Rule{
 			}
 		}
 		const label = kueue.APIGroup + "/priority-class"
-		if fix, missing := absent(obj, report, state.WorkloadPriorityClasses, obj.Passed.Labels[label]); missing && facts.Queued(obj) {
-			report.At(obj.LabelPath(label), "there is no WorkloadPriorityClass %s, so Kueue never queues the object", check.Quote(obj.Passed.Labels[label])).Fix("%s", fix)
+		name := obj.Passed.Labels[label]
+		if name == "" || !facts.Queued(obj) {
+			return
+		}
+		fix, missing := absent(obj, report, state.WorkloadPriorityClasses, name)
+		// Input that has the ClusterQueue and some classes is taken to have all of Kueue's setup.
+		if class, known := state.WorkloadPriorityClasses.Get(obj.State(), "", name); missing || known && class == nil && obj.ClusterQueue() != nil {
+			report.At(obj.LabelPath(label), "there is no WorkloadPriorityClass %s, so Kueue never queues the object", check.Quote(name)).Fix("%s", cmp.Or(fix, "create it, or correct the name"))
 		}
 	},
 }

@@ -29,3 +29,30 @@
   - field: metadata.labels[kueue.x-k8s.io/priority-class]
     message: there is no WorkloadPriorityClass "urgnet", so Kueue never queues the object
     fix: did you mean "urgent"?
+
+- rule: missing-class
+  context: [&high {apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: high}, value: 1000}]
+  bad: {metadata.labels: {kueue.x-k8s.io/queue-name: batch, kueue.x-k8s.io/priority-class: hihg}}
+  good: {metadata.labels: &urgent {kueue.x-k8s.io/queue-name: batch, kueue.x-k8s.io/priority-class: urgent}}
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/priority-class]
+    message: there is no WorkloadPriorityClass "hihg", so Kueue never queues the object
+    fix: did you mean "high"?
+- rule: missing-class
+  context:
+  - *high
+  - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue, metadata: {name: batch, namespace: ml}, spec: {clusterQueue: shared}}
+  - apiVersion: kueue.x-k8s.io/v1beta2
+    kind: ClusterQueue
+    metadata: {name: shared}
+    spec:
+      namespaceSelector: {}
+      resourceGroups:
+      - coveredResources: [cpu, memory]
+        flavors: [{name: standard, resources: [{name: cpu, nominalQuota: 8}, {name: memory, nominalQuota: 64Gi}]}]
+  bad: {metadata.labels: *urgent}
+  good: {metadata.labels: {kueue.x-k8s.io/queue-name: batch, kueue.x-k8s.io/priority-class: high}}
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/priority-class]
+    message: there is no WorkloadPriorityClass "urgent", so Kueue never queues the object
+    fix: create it, or correct the name

@@ -75,7 +75,7 @@ func misspelt(name, other string) bool {
 	if a == b {
 		return separators.Replace(name) == separators.Replace(other)
 	}
-	return len(a) > 4 && len(a) < 254 && (levenshtein.ComputeDistance(a, b) <= 1+len(a)/12 || swapped(a, b))
+	return len(a) > 3 && swapped(a, b) || len(a) > 4 && len(a) < 254 && levenshtein.ComputeDistance(a, b) <= 1+len(a)/12
 }
 
 var separators = strings.NewReplacer("-", "", ".", "", "_", "")
