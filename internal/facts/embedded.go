@@ -40,7 +40,7 @@ func (o *Object) Deployments() []embedded.Value {
 	})
 }
 
-// RuntimeEnvs returns the runtime envs that reach Ray: a job's, or those of Serve's applications and deployments.
+// RuntimeEnvs returns the runtime envs that reach Ray: a job's, or those of Serve's applications, deployments and models.
 func (o *Object) RuntimeEnvs() []embedded.Value {
 	return o.runtimeEnvs.get(func() []embedded.Value {
 		var envs []embedded.Value
@@ -52,6 +52,14 @@ func (o *Object) RuntimeEnvs() []embedded.Value {
 		}
 		for _, deployment := range o.Deployments() {
 			envs = append(envs, deployment.Get("ray_actor_options").Get("runtime_env"))
+		}
+		for _, app := range o.LLMApps() {
+			for _, model := range app.Models {
+				envs = append(envs, model.Get("runtime_env"), model.Actor().Get("runtime_env"))
+			}
+			for _, helper := range app.Helpers() {
+				envs = append(envs, helper.Get("ray_actor_options").Get("runtime_env"))
+			}
 		}
 		return slices.DeleteFunc(envs, func(env embedded.Value) bool { return len(env.Fields()) == 0 })
 	})

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ray-project/kuberay/ray-operator/controllers/ray/utils"
@@ -12,15 +11,18 @@ import (
 
 	"raygate.io/raygate/internal/ordered"
 	"raygate.io/raygate/internal/quantity"
-	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
 )
+
+// AcceleratorTypePrefix starts the name of the resource that a node has for its model of accelerator.
+const AcceleratorTypePrefix = "accelerator_type:"
 
 // unknown stands for an amount that only the running node knows. Everything fits into it.
 var unknown = math.Inf(1)
 
 // Node is what Ray takes each pod of a group to have.
 type Node struct {
+	Group workload.Group
 	// Pods is the number of such pods at the cluster's largest.
 	Pods float64
 
@@ -35,13 +37,16 @@ func (n Node) Amount(name string) float64 {
 		return amount
 	}
 	// Ray adds these by itself, from the hardware that it finds.
-	detected := slices.ContainsFunc([]string{"accelerator_type:", "node:", "TPU", "neuron_cores", "NPU", "HPU"},
+	detected := slices.ContainsFunc([]string{AcceleratorTypePrefix, "node:", "TPU", "neuron_cores", "NPU", "HPU"},
 		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	if n.open || detected {
 		return unknown
 	}
 	return 0
 }
+
+// MayDeclare reports whether the group's manifest gives the node a resource, or may.
+func (n Node) MayDeclare(name string) bool { return n.open || n.has[name] > 0 }
 
 func (n Node) fits(demand Resources) bool {
 	for name, amount := range demand {
@@ -62,7 +67,7 @@ func (o *Object) Nodes() []Node {
 				if most, ok := o.Resizing().Maxima[s.Name][corev1.ResourceCPU]; ok {
 					n.has["CPU"] = max(n.Amount("CPU"), most.AsApproximateFloat64())
 				}
-				n.Pods = float64(pods)
+				n.Group, n.Pods = s.Group, float64(pods)
 				nodes = append(nodes, n)
 			}
 		}
@@ -97,6 +102,10 @@ func nodeOf(s Start) Node {
 			n.has[name] = amount.AsApproximateFloat64()
 		}
 	}
+	// GKE gives a container whole TPU chips, and no more than its limit.
+	if chips := s.Ray().Resources.Limits[TPUResource]; !chips.IsZero() && !n.open && !Has(n.has, "TPU") && len(s.Resources) == 0 && !Privileged(s.Ray()) {
+		n.has["TPU"] = chips.AsApproximateFloat64()
+	}
 	return n
 }
 
@@ -109,13 +118,17 @@ func containerCPUs(ray *corev1.Container) float64 {
 	return unknown
 }
 
+// Privileged reports whether a container sees every device of its node.
+func Privileged(c *corev1.Container) bool {
+	return c.SecurityContext != nil && c.SecurityContext.Privileged != nil && *c.SecurityContext.Privileged
+}
+
 // ContainerGPUs returns the GPUs of a group's Ray container. It is infinite where the container may get GPUs in a
 // way that KubeRay does not count, since Ray then finds them.
 func ContainerGPUs(g workload.Group) float64 {
 	ray, gpus := g.Ray(), 0.0
 	visible, _ := g.Env("NVIDIA_VISIBLE_DEVICES")
-	privileged := ray.SecurityContext != nil && ray.SecurityContext.Privileged != nil && *ray.SecurityContext.Privileged
-	if visible != nil || privileged || len(ray.Resources.Claims) > 0 || g.Template.Spec.RuntimeClassName != nil {
+	if visible != nil || Privileged(ray) || len(ray.Resources.Claims) > 0 || g.Template.Spec.RuntimeClassName != nil {
 		gpus = unknown
 	}
 	for name, amount := range ordered.Entries(ray.Resources.Limits) {
@@ -128,41 +141,4 @@ func ContainerGPUs(g workload.Group) float64 {
 		}
 	}
 	return gpus
-}
-
-// maxComparisons bounds the work of one Scheduler. What is asked past it is taken to fit.
-const maxComparisons = 500_000
-
-// Scheduler tells whether Ray could place a task or an actor on some node of the cluster.
-type Scheduler struct {
-	obj         *Object
-	comparisons int
-}
-
-// Scheduler returns a Scheduler for one rule's use.
-func (o *Object) Scheduler() *Scheduler { return &Scheduler{obj: o} }
-
-// Unplaceable returns the resource that keeps a demand off every node, "" if it is their combination, and
-// whether the demand fits nowhere.
-func (s *Scheduler) Unplaceable(demand Resources) (string, bool) {
-	fits := func(demand Resources) bool {
-		return slices.ContainsFunc(s.obj.Nodes(), func(n Node) bool { return n.fits(demand) })
-	}
-	if s.comparisons += len(s.obj.Nodes()) * len(demand); len(demand) == 0 || s.comparisons > maxComparisons || fits(demand) {
-		return "", false
-	}
-	for name, amount := range ordered.Entries(demand) {
-		if !fits(Resources{name: amount}) {
-			return name, true
-		}
-	}
-	return "", true
-}
-
-// Shortfall words what Unplaceable found.
-func Shortfall(demand Resources, name string) string {
-	if name == "" {
-		return "these resources together"
-	}
-	return strconv.FormatFloat(demand[name], 'g', 6, 64) + " " + finding.Quote(name)
 }

@@ -55,6 +55,7 @@ type Object struct {
 	runtimeEnv  lazy[*embedded.Document]
 	serveConfig lazy[*embedded.Document]
 	deployments lazy[[]embedded.Value]
+	llmApps     lazy[[]LLMApp]
 	runtimeEnvs lazy[[]embedded.Value]
 	resizing    lazy[Resizing]
 	podSets     lazy[[]kueue.PodSet]

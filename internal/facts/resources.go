@@ -13,6 +13,9 @@ import (
 // Resources is an amount of each of Ray's logical resources: CPU, GPU and custom ones.
 type Resources map[string]float64
 
+// TPUResource is the name of a container's limit of TPU chips.
+const TPUResource = "google.com/tpu"
+
 // FinestShare is the smallest amount of a resource that Ray counts.
 const FinestShare = 0.0001
 
@@ -58,7 +61,7 @@ func HasAccelerator(g workload.Group) bool {
 		return false
 	}
 	for name, amount := range g.Ray().Resources.Limits {
-		if !amount.IsZero() && (name == "google.com/tpu" || name == "aws.amazon.com/neuroncore" || strings.HasPrefix(string(name), "huawei.com/")) {
+		if !amount.IsZero() && (name == TPUResource || name == "aws.amazon.com/neuroncore" || strings.HasPrefix(string(name), "huawei.com/")) {
 			return true
 		}
 	}

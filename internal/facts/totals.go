@@ -1,9 +1,10 @@
 package facts
 
 import (
-	podresource "k8s.io/component-helpers/resource"
 	"math"
 	"slices"
+
+	podresource "k8s.io/component-helpers/resource"
 
 	corev1 "k8s.io/api/core/v1"
 

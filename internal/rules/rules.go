@@ -11,6 +11,7 @@ import (
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/ordered"
+	"raygate.io/raygate/internal/rules/accelerator"
 	"raygate.io/raygate/internal/rules/autoscaler"
 	"raygate.io/raygate/internal/rules/container"
 	"raygate.io/raygate/internal/rules/entrypoint"
@@ -43,7 +44,7 @@ import (
 // Families is in the order in which findings are shown. No finding depends on the order.
 var Families = []check.Family{
 	input.Family, object.Family, pod.Family, service.Family, version.Family, container.Family, image.Family,
-	group.Family, startparams.Family, autoscaler.Family,
+	group.Family, startparams.Family, autoscaler.Family, accelerator.Family,
 	volume.Family, probe.Family, tls.Family,
 	gcsft.Family, job.Family, entrypoint.Family, runtimeenv.Family, serve.Family, kueue.Family, ippr.Family, policy.Family, kuberay.Family,
 	namespace.Family, reference.Family, node.Family, network.Family,

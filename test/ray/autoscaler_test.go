@@ -4,6 +4,7 @@ package ray
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"raygate.io/raygate/test/internal/fixture"
@@ -34,9 +35,13 @@ func TestAutoscalerConfig(t *testing.T) {
 				}
 			}
 		}
+		for _, slice := range []string{"tpu-v3-device 2x2", "tpu-v4-podslice 2x2x1", "tpu-v5-lite-device 2x2", "tpu-v5-lite-podslice 2x2", "tpu-v5p-slice 2x2x1", "tpu-v6e-slice 2x2", "tpu7x 2x2x1", "v6e 2x2", "tpu-v6e-slice 2by2"} {
+			kind, topology, _ := strings.Cut(slice, " ")
+			specimens = append(specimens, specimen{slice, fixture.With(cluster, fixture.Set(fixture.WorkerContainer+".resources.limits[google.com/tpu]", "4"),
+				fixture.Set(fixture.WorkerPod+".nodeSelector", fmt.Sprintf("{cloud.google.com/gke-tpu-accelerator: %s, cloud.google.com/gke-tpu-topology: %s}", kind, topology)))})
+		}
 		r.compare(t, specimens, autoscalerInput, differences{
-			denied:    map[string]string{`" 2"|CPU\\": 1|a: "(0.5|-1)"`: "the autoscaler reads it, but `ray start` refuses it"},
-			unchecked: map[string]string{`google.com/tpu`: "Ray 2.39 needs the node selectors that every TPU pod has"},
+			denied: map[string]string{`" 2"|CPU\\": 1|a: "(0.5|-1)"`: "the autoscaler reads it, but `ray start` refuses it"},
 		})
 	})
 }

@@ -43,9 +43,13 @@ type release struct {
 }
 
 // eachRelease runs a test with each Ray that the rules were written against.
-func eachRelease(t *testing.T, test func(*testing.T, release)) {
+func eachRelease(t *testing.T, test func(*testing.T, release)) { eachOf(t, releases, test) }
+
+var releases = []string{"2.39.0", "2.52.1", "2.54.0"}
+
+func eachOf(t *testing.T, versions []string, test func(*testing.T, release)) {
 	t.Parallel()
-	for _, version := range []string{"2.39.0", "2.52.1", "2.54.0"} {
+	for _, version := range versions {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			python, err := tools.Path("ray-" + version)
@@ -61,7 +65,7 @@ func (r release) oracle(t *testing.T, input []byte, args ...string) []byte {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), r.python, append([]string{filepath.Join(tools.Root(), "test", "ray", "oracle.py")}, args...)...)
 	cmd.Dir = t.TempDir()
-	cmd.Env = []string{"HOME=" + cmd.Dir, "TMPDIR=" + cmd.Dir}
+	cmd.Env = []string{"HOME=" + cmd.Dir, "TMPDIR=" + cmd.Dir, "PYTHONDONTWRITEBYTECODE=1"}
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
 	out, err := cmd.Output()
 	require.NoError(t, err)

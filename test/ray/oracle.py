@@ -1,7 +1,8 @@
 """Asks the installed Ray whether it accepts something, without starting it.
 
-`oracle.py fields` prints the names of Ray's settings. Without an argument, each line of standard input is a
-question in JSON, and each line of output is a JSON string: Ray's refusal, or empty.
+`oracle.py fields` and `oracle.py llm-fields` print the names of Ray's settings. Without an argument, each line of
+standard input is a question in JSON, and each line of output is a JSON string: Ray's refusal, or empty.
+`oracle.py placements` reads the same questions on Serve LLM, and prints the placement group of each first model.
 
 Ray's own command line, schemas and checks do the judging. What is written here stands in for the parts between
 them that need a running cluster.
@@ -11,6 +12,7 @@ import contextlib
 import io
 import json
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -18,6 +20,7 @@ from types import SimpleNamespace
 from typing import Any
 from unittest import mock
 
+import llm_oracle
 import ray
 from ray._private import services, utils
 from ray._private.accelerators import NvidiaGPUAcceleratorManager
@@ -38,6 +41,7 @@ Json = dict[str, Any]
 
 LOOPBACK = "127.0.0.1"
 MEMORY = 8 << 30
+DETECTION = "ray._private.resource_and_label_spec.ResourceAndLabelSpec._get_current_node_accelerator"
 RECENT = tuple(map(int, ray.__version__.split(".")[:2])) >= (2, 52)
 
 
@@ -57,7 +61,6 @@ def forbid_network(event: str, arguments: tuple[object, ...]) -> None:
 @contextlib.contextmanager
 def container() -> Iterator[None]:
     """Shows Ray a container with 4 CPUs and 8 GiB, and keeps it from looking at this machine or its network."""
-    spec = "resource_and_label_spec.ResourceAndLabelSpec._get_current_node_accelerator"
     answers: dict[str, object] = {
         "ray._private.services.get_node_ip_address": LOOPBACK,
         "ray._private.services.resolve_ip_for_localhost": LOOPBACK,
@@ -68,7 +71,7 @@ def container() -> Iterator[None]:
         "ray._private.utils.get_shared_memory_bytes": MEMORY,
     }
     if RECENT:
-        answers |= {"ray._common.utils.get_system_memory": MEMORY, "ray._private." + spec: (None, 0)}
+        answers |= {"ray._common.utils.get_system_memory": MEMORY, DETECTION: (None, 0)}
     else:
         answers |= {
             "ray._private.utils.get_system_memory": MEMORY,
@@ -138,6 +141,15 @@ def run_cli(arguments: list[str]) -> None:
     raise AssertionError("the command returned")
 
 
+def start_with_gpus(pod: Json) -> None:
+    """Starts a head that has NVIDIA's GPUs, with some variables set."""
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, pod["env"]))
+        if RECENT:
+            stack.enter_context(mock.patch(DETECTION, return_value=(NvidiaGPUAcceleratorManager, pod["gpus"])))
+        run_cli(["start", "--head", f"--num-gpus={pod['gpus']}"])
+
+
 def post_job(body: Json) -> None:
     job = JobSubmitRequest(**body)
     check_actor(
@@ -159,12 +171,26 @@ def put_serve(body: Json) -> None:
             deployment.name: DeploymentInfo(DeploymentConfig(), ReplicaConfig.create(Actor), 0, "job", route_prefix="/")
             for deployment in app.deployments
         }
+        if app.import_path.startswith("ray.serve.llm"):
+            in_code = {
+                deployment.name: DeploymentInfo(deployment._deployment_config, deployment._replica_config, 0, "job", route_prefix="/")
+                for deployment in llm_oracle.build(app.import_path, app.args)
+            }
         for info in override_deployment_info(in_code, app).values():
             check_actor(**info.replica_config.ray_actor_options)
 
 
+def placement(body: Json) -> Json:
+    app = body["applications"][0]
+    with contextlib.redirect_stdout(io.StringIO()):
+        deployments = llm_oracle.build(app["import_path"], app["args"])
+    replica = next(d._replica_config for d in deployments if "llm_config" in d.init_kwargs)
+    return {"bundles": replica.placement_group_bundles, "strategy": replica.placement_group_strategy}
+
+
 ASK: dict[str, Callable[[Any], object]] = {
     "cli": run_cli,
+    "gpus": start_with_gpus,
     "job": post_job,
     "serve": put_serve,
     "autoscaler": autoscaling_config._derive_autoscaling_config_from_ray_cr,
@@ -209,6 +235,12 @@ def main() -> None:
     warnings.simplefilter("ignore")
     if sys.argv[1:] == ["fields"]:
         print(json.dumps(fields()))
+        return
+    if sys.argv[1:] == ["llm-fields"]:
+        print(json.dumps(llm_oracle.fields()))
+        return
+    if sys.argv[1:] == ["placements"]:
+        print(json.dumps([placement(json.loads(line)["about"]) for line in sys.stdin]))
         return
     with container():
         for line in sys.stdin:

@@ -45,6 +45,13 @@ var deployments = []string{
 	"placement_group_bundles: [{CPU: 1}], placement_group_bundle_label_selector: [{a: b}, {a: c}]",
 	"ray_actor_options: {resources: {CPU: 1}}",
 	"ray_actor_options: {resources: {GPU: 1}}",
+	"ray_actor_options: {resources: {TPU: 3}}",
+	"ray_actor_options: {resources: {TPU: 0}}",
+	"ray_actor_options: {resources: {TPU: 4}}",
+	"ray_actor_options: {resources: {neuron_cores: 0.5}}",
+	"ray_actor_options: {resources: {neuron_cores: 2}}",
+	"ray_actor_options: {resources: {HPU: 0.5}}",
+	"ray_actor_options: {resources: {NPU: 0.5}}",
 	"ray_actor_options: {num_cpus: 500m}",
 	"ray_actor_options: {memory: 1Gi}",
 	"logging_config: {encoding: JSON, log_level: DEBUG}",
@@ -104,7 +111,10 @@ func TestServeConfig(t *testing.T) {
 			specimens = append(specimens, specimen{config, fixture.With(service, setText("spec.serveConfigV2", config))})
 		}
 		r.compare(t, specimens, serveRequest, differences{
-			denied: merged(runtimeEnvDifferences.denied, map[string]string{`import_path: \d\.5`: "a number has a dot, but is no module"}),
+			denied: merged(runtimeEnvDifferences.denied, map[string]string{
+				`import_path: \d\.5`: "a number has a dot, but is no module",
+				`num_gpus: 1\.5`:     "the raylet refuses it when the replica starts",
+			}),
 			unchecked: merged(runtimeEnvDifferences.unchecked, map[string]string{
 				`placement_group_strategy: ""`:                        "the code may give the bundles",
 				`fallback_strategy: \[\{}]|label_selector: \{key: -1`: "the syntax of Ray's label selectors is not checked",

@@ -25,7 +25,7 @@
     fix: lower the replicas, maxReplicas or the pods' resources
 - rule: limit-resources
   policy: &nvidia {limits: {maxResources: {nvidia.com/*: 4}}}
-  both: {worker.replicas: 2, "workerRay.resources.limits[nvidia.com/gpu]": 1}
+  both: {worker.replicas: 2, worker.rayStartParams.num-gpus: "1", "workerRay.resources.limits[nvidia.com/gpu]": 1}
   bad: {"workerRay.resources.limits[nvidia.com/mig-1g.5gb]": 2}
   good: {"workerRay.resources.limits[nvidia.com/mig-1g.5gb]": 1}
   finds:
