@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,8 +21,11 @@ const (
 // errFindings ends a command that has already printed the findings that fail the run.
 var errFindings = errors.New("findings fail the run")
 
-// Run runs the command line and returns its exit status.
-func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+// pluginName is the name under which kubectl runs the program for `kubectl raygate`.
+const pluginName = "kubectl-raygate"
+
+// Run runs the command line of a program and returns its exit status.
+func Run(program string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "raygate",
 		Short:         "Fill in and check KubeRay objects, as an admission webhook or on files",
@@ -29,7 +33,10 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newValidateCommand(), newMutateCommand(), newAuditCommand(), newSnapshotCommand(), newImagesCommand(), newVersionCommand(), newServeCommand(), newRulesCommand(), newExplainCommand(), newPolicyCommand())
+	if strings.TrimSuffix(filepath.Base(program), ".exe") == pluginName {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl raygate"}
+	}
+	root.AddCommand(newValidateCommand(), newMutateCommand(), newWhyCommand(), newAuditCommand(), newSnapshotCommand(), newImagesCommand(), newVersionCommand(), newServeCommand(), newRulesCommand(), newExplainCommand(), newPolicyCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})

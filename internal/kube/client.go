@@ -43,8 +43,8 @@ type Resource struct {
 	Group, Plural string
 	// Versions has the preferred one first.
 	Versions []string
-	// Namespace and Name, if set, narrow the resource.
-	Namespace, Name string
+	// Namespace, Name and a label selector, if set, narrow the resource.
+	Namespace, Name, Labels string
 	// MetadataOnly asks the API server for no more than that.
 	MetadataOnly bool
 	// Transform must not keep its argument.
@@ -94,7 +94,7 @@ func (c *Client) List(ctx context.Context, r Resource) (*List, error) {
 
 // Get reads one object of a resource's first version. It is nil if there is none.
 func (c *Client) Get(ctx context.Context, r Resource, name string) (*Object, error) {
-	r.Name, r.MetadataOnly = "", false
+	r.Name, r.Labels, r.MetadataOnly = "", "", false
 	var data jsontext.Value
 	if err := c.read(ctx, c.request(r, r.Versions[0], metav1.ListOptions{}).Name(name), &data); apierrors.IsNotFound(err) {
 		return nil, nil
@@ -166,6 +166,7 @@ func (c *Client) request(r Resource, version string, options metav1.ListOptions)
 	if as := map[bool]string{false: "PartialObjectMetadataList", true: "PartialObjectMetadata"}[options.Watch]; r.MetadataOnly {
 		request.SetHeader("Accept", "application/json;g=meta.k8s.io;v=v1;as="+as)
 	}
+	options.LabelSelector = r.Labels
 	if r.Name != "" {
 		options.FieldSelector = "metadata.name=" + r.Name
 	}

@@ -9,26 +9,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"raygate.io/raygate/test/internal/cluster"
 	"raygate.io/raygate/test/internal/fixture"
 	"raygate.io/raygate/test/internal/process"
 	"raygate.io/raygate/test/internal/release"
-	"raygate.io/raygate/test/internal/tools"
 )
 
 // kueueFirst labels the namespaces in which Kueue's mutating webhook runs before raygate's.
 const kueueFirst = "test.raygate.io/kueue-first"
 
 func installKueue(ctx context.Context) (*process.Process, error) {
-	binary, err := tools.BuildStack("kueue", kube.Scope.Dir)
-	if err != nil {
-		return nil, err
-	}
-	module, err := tools.ModuleDir(cluster.KueueModule)
-	if err != nil {
-		return nil, err
-	}
-	p, err := release.StartKueue(ctx, kube, module, binary, fixture.Set("featureGates.ElasticJobsViaWorkloadSlices", "true"))
+	p, err := release.StartStackKueue(ctx, kube, fixture.Set("featureGates.ElasticJobsViaWorkloadSlices", "true"))
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"raygate.io/raygate/test/internal/cluster"
 	"raygate.io/raygate/test/internal/gate"
 	"raygate.io/raygate/test/internal/process"
+	"raygate.io/raygate/test/internal/release"
 )
 
 // values gives the chart a policy in which a namespace's prefix picks the behaviour.
@@ -36,7 +37,7 @@ policy:
 var (
 	kube     *cluster.Cluster
 	raygate  *gate.Gate
-	operator *kubeRay
+	operator *release.KubeRay
 	manager  *process.Process
 )
 

@@ -45,8 +45,8 @@ func TestForgedOwnerReferenceGetsNothingPast(t *testing.T) {
 
 // raygate then judges each child like any other object, and must admit the child of a parent that it admitted.
 func TestChildrenRunUnderAnOperatorAccountThatRaygateDoesNotKnow(t *testing.T) {
-	require.NoError(t, operator.runAs(t.Context(), "platform", "ray", renamedRole))
-	defer func() { require.NoError(t, operator.runAs(t.Context(), operatorNamespace, operatorName, operatorName)) }()
+	require.NoError(t, operator.RunAs(t.Context(), "platform", "ray", renamedRole))
+	defer func() { require.NoError(t, operator.RunAs(t.Context(), operatorNamespace, operatorName, operatorName)) }()
 
 	for name, build := range map[string]func(namespace string) *fixture.Object{
 		"job":     func(namespace string) *fixture.Object { return fixture.RayJob(namespace) },
@@ -70,8 +70,8 @@ func TestChildrenRunUnderAnOperatorAccountThatRaygateDoesNotKnow(t *testing.T) {
 
 // KubeRay's own manifests install into the namespace default.
 func TestChildrenRunUnderAnOperatorInTheDefaultNamespace(t *testing.T) {
-	require.NoError(t, operator.runAs(t.Context(), "default", operatorName, operatorName))
-	defer func() { require.NoError(t, operator.runAs(t.Context(), operatorNamespace, operatorName, operatorName)) }()
+	require.NoError(t, operator.RunAs(t.Context(), "default", operatorName, operatorName))
+	defer func() { require.NoError(t, operator.RunAs(t.Context(), operatorNamespace, operatorName, operatorName)) }()
 
 	// Each cluster would be denied as a user's: the service's has no queue, and the job's no exception.
 	for prefix, build := range map[string]fixture.Builder{"strict": fixture.RayService, "excepted": fixture.RayJob} {
