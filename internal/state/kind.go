@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	json "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -150,7 +151,8 @@ func newKindOf[T, Body any](d Descriptor, keep func(meta *metadata, body *Body, 
 		}
 		t := Trimmed{Namespace: o.Metadata.Namespace, Name: o.Metadata.Name}
 		o.Metadata = d.savedMetadata(o.Metadata)
-		if data, err = json.Marshal(o, json.OmitZeroStructFields(true)); err == nil {
+		// Kubernetes' omitempty keeps an empty selector, which selects all where none selects nothing.
+		if data, err = json.Marshal(o, json.OmitZeroStructFields(true), jsonv1.OmitEmptyWithLegacySemantics(true)); err == nil {
 			err = utiljson.Unmarshal(data, &t.Fields)
 		}
 		return t, err
