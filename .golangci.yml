@@ -28,6 +28,7 @@ linters:
             - {pkg: raygate.io/raygate/internal/report, desc: "front ends and adapters import the engine, never the reverse"}
             - {pkg: raygate.io/raygate/internal/schema, desc: "front ends and adapters import the engine, never the reverse"}
             - {pkg: raygate.io/raygate/internal/server, desc: "front ends and adapters import the engine, never the reverse"}
+            - {pkg: raygate.io/raygate/internal/why, desc: "front ends and adapters import the engine, never the reverse"}
             - {pkg: raygate.io/raygate/internal/watch, desc: "front ends and adapters import the engine, never the reverse"}
         families:
           files: ["**/internal/rules/*/*.go"]
@@ -54,5 +55,8 @@ linters:
             - {pkg: raygate.io/raygate/internal/facts, desc: "rules sit above the model"}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # staticcheck knows the options of encoding/json, and not this one of its successor.
+      - {linters: [staticcheck], text: 'SA5008: .*"?embed'}
 formatters:
   enable: [gofmt]

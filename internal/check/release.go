@@ -23,11 +23,12 @@ func (f *Finding) holdAgainst(on *platform.Platform, rule *Rule) {
 		f.Capability = rule.With
 	}
 	changeable := on.KubeRay
-	if f.Capability != nil {
+	switch {
+	case f.Capability != nil:
 		changeable = *on.Target(f.Capability.Product)
-	} else if strings.HasPrefix(rule.ID, "kueue-") {
+	case strings.HasPrefix(rule.ID, "kueue-"):
 		changeable = on.Kueue
-	} else if rule.KubeRayErrors == nil {
+	case rule.KubeRayErrors == nil:
 		return
 	}
 	switch c := f.Capability; {

@@ -7,7 +7,6 @@ import (
 	"crypto/tls"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
 	"os"
 	"slices"
@@ -82,7 +81,7 @@ func (b *bench) oneAtATime() {
 			review, before := c.review(operation), s.cpuSeconds()
 			answer := must(s.at(path).ask(client, review))
 			if bytes.Contains(answer, []byte("input-unreadable")) || bytes.Contains(answer, []byte("could not check this object")) {
-				log.Fatalf("%s was not judged: %.500s", c.name, answer)
+				check(fmt.Errorf("%s was not judged: %.500s", c.name, answer))
 			}
 			costs = append(costs, cost{c.name + ", " + path, s.cpuSeconds() - before})
 		}

@@ -57,9 +57,10 @@ func TestASavedSnapshotOpens(t *testing.T) {
 	r.write("second.yaml", saved)
 	assert.Contains(t, r.run(2, "validate", ".").stderr, "both snapshots")
 	r.run(0, "validate", ".", "./second.yaml")
+	cutOff, _, _ := strings.Cut(saved, "platform:")
 	for text, fault := range map[string]string{
 		edit(saved, "raygate.io/v1", "raygate.io/v2"): "upgrade raygate",
-		saved[:strings.Index(saved, "platform:")]:     "cut off",
+		cutOff: "cut off",
 	} {
 		r.write("second.yaml", text)
 		assert.Contains(t, r.run(2, "validate", "job.yaml", "second.yaml").stderr, fault)
