@@ -70,6 +70,14 @@ serviceMonitor:
   enabled: false
   interval: 30s
   labels: {}
+# Alerts for the Prometheus operator. They read the series that the ServiceMonitor brings.
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# Records denials and would-be denials as Events in the object's namespace.
+events:
+  enabled: true
 
 replicas: 2
 podDisruptionBudget:

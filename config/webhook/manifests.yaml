@@ -41,6 +41,7 @@ data:
     apiVersion: raygate.io/v1
     kind: Policy
     mode: enforce
+  raygate.lock: "{\"version\": 1, \"images\": {}}"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -129,6 +130,9 @@ rules:
   - apiGroups: ["security.istio.io"]
     resources: [peerauthentications]
     verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -222,12 +226,14 @@ spec:
           args:
             - serve
             - --policy=/etc/raygate/policy.yaml
+            - --lock=/etc/raygate/raygate.lock
             - --cert-dir=/var/run/raygate/certs
             - --address=:10250
             - --health-address=:8081
             - --metrics-address=:8080
             - --shutdown-delay=5s
             - --log-level=info
+            - --events
           ports:
             - name: webhook
               containerPort: 10250
@@ -302,7 +308,7 @@ webhooks:
       - apiGroups: [ray.io]
         apiVersions: [v1, v1alpha1]
         operations: [CREATE]
-        resources: [rayclusters, rayjobs]
+        resources: [rayclusters, rayjobs, rayservices]
         scope: Namespaced
     namespaceSelector:
       matchExpressions:
@@ -350,7 +356,7 @@ metadata:
 webhooks:
   - name: create.validate.raygate.io
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     matchPolicy: Equivalent
     failurePolicy: Fail
     timeoutSeconds: 5
@@ -375,7 +381,7 @@ webhooks:
         - raygate-system
   - name: update.validate.raygate.io
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     matchPolicy: Equivalent
     failurePolicy: Ignore
     timeoutSeconds: 5

@@ -60,6 +60,8 @@ type Example struct {
 	BadContext []yaml.Node `yaml:"badContext"`
 	// WithoutKueue marks a finding that only the webhook, in a cluster without Kueue, can give.
 	WithoutKueue bool `yaml:"withoutKueue"`
+	// Offline marks a finding that only the commands can give, since the webhook knows more.
+	Offline bool `yaml:"offline"`
 
 	// OlderCRDs marks a fault that the built-in CRDs refuse before the rule sees it.
 	OlderCRDs bool `yaml:"olderCRDs"`

@@ -29,7 +29,19 @@ const (
 var ErrTooCostly = errors.New("the expression is past its cost limit or its time on this object")
 
 // Program is a compiled expression. It is safe for concurrent use.
-type Program struct{ program cel.Program }
+type Program struct {
+	program cel.Program
+	names   map[string]bool
+}
+
+// The variables that are not always known.
+const (
+	NamespaceObject = "namespaceObject"
+	Request         = "request"
+)
+
+// Reads reports whether the expression names a variable.
+func (p *Program) Reads(variable string) bool { return p.names[variable] }
 
 // environment is built on first use, so that a policy without custom rules costs nothing.
 var environment = sync.OnceValues(func() (*cel.Env, error) { return newEnvironment(anyMap, anyMap) })
@@ -43,6 +55,8 @@ func newEnvironment(group, totals *cel.Type) (*cel.Env, error) {
 		cel.Variable("rayVersion", cel.StringType),
 		cel.Variable("queue", cel.StringType),
 		cel.Variable("totals", totals),
+		cel.Variable(NamespaceObject, anyMap),
+		cel.Variable(Request, anyMap),
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
 		ext.Strings(), ext.Sets(), ext.TwoVarComprehensions(),
 		library.Lists(), library.Regex(), library.Quantity(), library.SemverLib(library.SemverVersion(1)),
@@ -65,7 +79,11 @@ func Compile(expression string) (p *Program, line int, err error) {
 	}
 	program, err := env.Program(ast, cel.CostLimit(costLimit), cel.CostTracking(&estimator{}),
 		cel.InterruptCheckFrequency(stepsBetweenChecks), cel.EvalOptions(cel.OptOptimize))
-	return &Program{program}, 1, err
+	names := map[string]bool{}
+	for _, reference := range ast.NativeRep().ReferenceMap() {
+		names[reference.Name] = true
+	}
+	return &Program{program, names}, 1, err
 }
 
 // Eval reports whether the expression is true. A variable may be a func() any, which is called only if it is used.

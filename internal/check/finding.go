@@ -5,6 +5,7 @@ import (
 
 	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/policy"
 )
 
 // Finding is a raw finding: what a rule, the schema check or a reader saw, before the policy is applied.
@@ -24,6 +25,8 @@ type Finding struct {
 	Unchecked bool
 	// Policy is that of the finding's rule.
 	Policy bool
+	// Limit names the limit of the policy that Amount is above, and that an exception may raise.
+	Limit policy.LimitKey
 	// Waived marks a fault that the target release does not have. It is never shown, but it keeps KubeRay's own
 	// validation from reporting the same.
 	Waived bool

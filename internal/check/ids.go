@@ -20,3 +20,6 @@ const (
 	BrokenCRDRule   = "schema-crd-rule"
 	InvalidMetadata = "schema-metadata"
 )
+
+// PolicyUndecided is the id of the warning that a part of the policy depends on what is not known offline.
+const PolicyUndecided = "policy-undecided"

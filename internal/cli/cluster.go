@@ -25,10 +25,14 @@ type clusterFlags struct {
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
+	f.registerKubeconfig(cmd)
+	cmd.Flags().BoolVar(&f.secretKeys, "secret-keys", false, "read Secrets whole, to check the names of their keys; otherwise only their metadata is read")
+}
+
+func (f *clusterFlags) registerKubeconfig(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default $KUBECONFIG, else ~/.kube/config, else the pod's account)")
 	flags.StringVar(&f.context, "context", "", "the `name` of the kubeconfig context to use")
-	flags.BoolVar(&f.secretKeys, "secret-keys", false, "read Secrets whole, to check the names of their keys; otherwise only their metadata is read")
 }
 
 // connect returns the cluster's address and credentials, and the namespace of the kubeconfig's context.

@@ -55,7 +55,7 @@ func describeRules(p *policy.Policy) []report.Rule {
 	for _, rule := range validate.Rules() {
 		rules = append(rules, report.Rule{ID: rule.ID, Summary: rule.Summary, Severity: rule.Severity})
 	}
-	for _, rule := range p.Custom {
+	for _, rule := range p.AllCustom() {
 		rules = append(rules, report.Rule{ID: rule.ID, Summary: rule.Message, Severity: rule.Severity, Custom: true})
 	}
 	return rules

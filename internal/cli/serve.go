@@ -50,6 +50,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&f.MetricsAddress, "metrics-address", ":8080", "`host:port` of /metrics")
 	flags.StringVar(&f.CertDir, "cert-dir", filepath.Join(os.TempDir(), "k8s-webhook-server", "serving-certs"), "`folder` that holds tls.crt and tls.key")
 	flags.BoolVar(&f.standalone, "standalone", false, "connect to no cluster, and so know no queues")
+	flags.BoolVar(&f.Events, "events", false, "record denials as Kubernetes Events; the webhooks must then declare sideEffects: NoneOnDryRun")
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default: $KUBECONFIG, ~/.kube/config, or the pod's ServiceAccount)")
 	flags.DurationVar(&f.ShutdownDelay, "shutdown-delay", 2*time.Second, "how long to go on taking requests after SIGTERM")
 	flags.StringVar(&f.logLevel, "log-level", "info", "lowest `level` to log: debug, info, warn or error")
@@ -62,6 +63,7 @@ func newServeCommand() *cobra.Command {
 	cmd.MarkFlagsRequiredTogether("cert-secret", "service", "mutating-configuration", "validating-configuration")
 	cmd.MarkFlagsMutuallyExclusive("standalone", "cert-secret")
 	cmd.MarkFlagsMutuallyExclusive("standalone", "kubeconfig")
+	cmd.MarkFlagsMutuallyExclusive("standalone", "events")
 	return cmd
 }
 

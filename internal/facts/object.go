@@ -9,6 +9,7 @@ import (
 	"cmp"
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-base/featuregate"
 
@@ -36,6 +37,10 @@ type Inputs struct {
 	Update bool
 	// OwnerByUser says that a user, and no controller, has written the object's controller reference in this request.
 	OwnerByUser bool
+	// User is who asks for the object, and has no name where that is not known.
+	User authenticationv1.UserInfo
+	// Undecided holds the overrides that Policy lacks only because the namespace's labels are not known.
+	Undecided []*policy.Override
 }
 
 // Object is one object to judge. It is not safe for concurrent use.

@@ -4,6 +4,8 @@ package images
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"time"
 
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -75,7 +77,7 @@ func (u *Used) Add(source, apiVersion, kind string, data []byte) {
 	}
 	use := func(ref string) {
 		if key := imagelock.Key(ref); key != "" {
-			u.allowed[key] = u.allowed[key] || p.Images.Allows(obj.Image(ref).Name)
+			u.allowed[key] = u.allowed[key] || u.allows(p, obj.Image(ref).Name)
 		} else {
 			// It is not shown, since one way to be invalid is to hold a password.
 			u.note("%s has an image reference that does not parse, which was passed over", source)
@@ -83,6 +85,13 @@ func (u *Used) Add(source, apiVersion, kind string, data []byte) {
 	}
 	obj.PodImages(func(string) bool { return true }, func(ref string, _ finding.Path) { use(ref) })
 	obj.RuntimeEnvImages(func(ref string, _ embedded.Value) { use(ref) })
+}
+
+// allows also counts the registries of the overrides that go by a namespace's labels, which are not known here.
+func (u *Used) allows(p *policy.Policy, repository string) bool {
+	return p.Images.Allows(repository) || slices.ContainsFunc(u.Policy.Overrides, func(o policy.Override) bool {
+		return o.NamespaceSelector != nil && !o.Expired(time.Now()) && len(o.Images.AllowedRegistries) > 0 && o.Images.Allows(repository)
+	})
 }
 
 // Has reports whether some object uses the image with this key.

@@ -132,7 +132,7 @@ func (l *Linter) request(o *manifest.Object, data []byte) engine.Request {
 func (l *Linter) decide(subject report.Subject, ignore string, f finding.Finding) []finding.Finding {
 	p := l.Engine.Policy
 	if subject.Namespace != "" {
-		p = p.For(subject.Namespace)
+		p = (*state.Store)(l.Engine.Store).Snapshot().PolicyFor(p, subject.Namespace, l.Now)
 	}
 	object := policy.Object{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}
 	return verdict.InMode(p.Mode, verdict.Subject{Policy: p, Object: object, Ignore: ignore, Now: l.Now}.Decide(check.Raw(f)))

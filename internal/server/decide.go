@@ -28,6 +28,8 @@ const (
 	// overloaded is a request for which there was no room or time.
 	overloaded outcome = "overloaded"
 	abandoned  outcome = "abandoned"
+	// namespaceUnknown is a request whose policy depends on a namespace that is not in view.
+	namespaceUnknown outcome = "namespace-unknown"
 )
 
 // maxLoggedFields keeps a log line short.
@@ -58,6 +60,9 @@ func (a *admission) mutate(e engine.Engine, req *request, in engine.Request) rep
 
 func (a *admission) validate(e engine.Engine, req *request, in engine.Request) reply {
 	verdict := e.Validate(in)
+	if !verdict.Denied() {
+		a.recordExceptions(e.Policy, req, verdict)
+	}
 	if len(verdict.Findings) == 0 {
 		return reply{response: response{Allowed: true}, result: allowed}
 	}
@@ -66,6 +71,7 @@ func (a *admission) validate(e engine.Engine, req *request, in engine.Request) r
 	switch {
 	case verdict.Denied():
 		resp.Status, resp.Warnings, result = denial(in.Kind, verdict.Name, errs), findingWarnings(warnings), denied
+		addContact(resp.Status, verdict.Contact)
 	case verdict.Mode != policy.Audit:
 		// Errors go first, so that they are the last to be cut.
 		resp.Warnings = findingWarnings(slices.Concat(errs, warnings))
@@ -78,6 +84,7 @@ func (a *admission) validate(e engine.Engine, req *request, in engine.Request) r
 	a.record(&resp, "warnings", in.Kind, verdict.Mode, warnings)
 	if len(errs) > 0 {
 		a.logDenial(req, verdict, result, errorRules, errs)
+		a.recordEvent(req, verdict, errs)
 		if verdict.CronJob != "" {
 			a.metrics.scheduledViolations.WithLabelValues(string(result)).Inc()
 		}
@@ -125,6 +132,17 @@ func (a *admission) logDenial(req *request, verdict engine.Verdict, result outco
 	log.Info(string(result), "user", req.UserInfo.Username, "operation", req.Operation, "kind", req.Kind.Kind,
 		"namespace", verdict.Namespace, "name", clip(verdict.Name, maxCutWarning), "rules", rules, "fields", fields, "errors", len(errs),
 		"mode", verdict.Mode, "dryRun", req.DryRun, "uid", req.UID)
+}
+
+// recordExceptions logs and counts the exceptions thanks to which an object is admitted.
+func (a *admission) recordExceptions(p *policy.Policy, req *request, verdict engine.Verdict) {
+	for _, use := range verdict.Exceptions {
+		exception := p.Exceptions[use.Index]
+		a.metrics.exceptions.WithLabelValues(use.Rule).Inc()
+		a.log.Info("excepted", "user", req.UserInfo.Username, "operation", req.Operation, "kind", req.Kind.Kind,
+			"namespace", verdict.Namespace, "name", clip(verdict.Name, maxCutWarning), "rule", use.Rule,
+			"exception", use.Index, "reason", exception.Reason, "expires", exception.Expires, "dryRun", req.DryRun, "uid", req.UID)
+	}
 }
 
 func (a *admission) logInternalErrors(req *request, findings []finding.Finding) {

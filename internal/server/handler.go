@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/client-go/tools/record"
+
 	"raygate.io/raygate/pkg/engine"
 )
 
@@ -39,6 +41,10 @@ type admission struct {
 	log             *slog.Logger
 	ordinary, heavy *lane
 	draining        atomic.Bool
+	// watchesCluster is false for a webhook that stands alone.
+	watchesCluster bool
+	// events is nil where none are recorded.
+	events record.EventRecorder
 }
 
 // decider is one of the two webhooks.
@@ -165,6 +171,9 @@ func (a *admission) judge(ctx context.Context, req *request, start time.Time, de
 			answer = a.fail(e, req, describePanic(r), "stack", string(debug.Stack()))
 		}
 	}()
+	if answer, refused := a.awaitNamespace(e, req, start); refused {
+		return answer
+	}
 	ctx, cancel := context.WithDeadline(ctx, start.Add(predictFor))
 	defer cancel()
 	return decide(e, req, req.forEngine(ctx, start))

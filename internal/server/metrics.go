@@ -11,7 +11,7 @@ type metrics struct {
 	registry *prometheus.Registry
 
 	requests, findings, mutations, reloads *prometheus.CounterVec
-	scheduledViolations                    *prometheus.CounterVec
+	scheduledViolations, exceptions        *prometheus.CounterVec
 	duration                               *prometheus.HistogramVec
 	internalErrors                         prometheus.Counter
 	policyCurrent, lockCurrent             prometheus.Gauge
@@ -33,6 +33,7 @@ func newMetrics() *metrics {
 		mutations:           counter("raygate_mutations_total", "Requests in which a mutation was made.", "mutation", "kind"),
 		reloads:             counter("raygate_policy_reloads_total", "Changes of the policy file, by whether they could be applied.", "result"),
 		scheduledViolations: counter("raygate_scheduled_job_violations_total", "Jobs of RayCronJobs that broke the policy, by verdict.", "verdict"),
+		exceptions:          counter("raygate_exceptions_used_total", "Admitted requests in which an exception lifted an error, by its rule.", "rule"),
 		duration: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "raygate_admission_duration_seconds", Help: "Time from a request's headers to its answer.",
 			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5},

@@ -11,6 +11,7 @@ import (
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"raygate.io/raygate/pkg/engine"
@@ -25,17 +26,15 @@ const (
 
 // request is the part of an AdmissionRequest that raygate reads.
 type request struct {
-	UID         string                  `json:"uid"`
-	Kind        metav1.GroupVersionKind `json:"kind"`
-	SubResource string                  `json:"subResource"`
-	Namespace   string                  `json:"namespace"`
-	Operation   admissionv1.Operation   `json:"operation"`
-	UserInfo    struct {
-		Username string `json:"username"`
-	} `json:"userInfo"`
-	DryRun    bool `json:"dryRun"`
-	Object    span `json:"object"`
-	OldObject span `json:"oldObject"`
+	UID         string                    `json:"uid"`
+	Kind        metav1.GroupVersionKind   `json:"kind"`
+	SubResource string                    `json:"subResource"`
+	Namespace   string                    `json:"namespace"`
+	Operation   admissionv1.Operation     `json:"operation"`
+	UserInfo    authenticationv1.UserInfo `json:"userInfo"`
+	DryRun      bool                      `json:"dryRun"`
+	Object      span                      `json:"object"`
+	OldObject   span                      `json:"oldObject"`
 
 	body []byte
 }
@@ -121,6 +120,7 @@ func (r *request) judged() bool {
 func (r *request) forEngine(ctx context.Context, now time.Time) engine.Request {
 	req := engine.Request{
 		APIVersion: r.apiVersion(), Kind: r.Kind.Kind, Namespace: r.Namespace, User: r.UserInfo.Username, Now: now, Context: ctx,
+		UserUID: r.UserInfo.UID, Groups: r.UserInfo.Groups, Extra: r.UserInfo.Extra,
 		Object: r.body[r.Object.start:r.Object.end],
 	}
 	if r.Operation == admissionv1.Update {

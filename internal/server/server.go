@@ -37,6 +37,8 @@ type Options struct {
 	Cluster *rest.Config
 	// Without names the groups of permissions that the replica lacks, and whose kinds it does not watch.
 	Without []string
+	// Events records denials as Kubernetes Events. It needs Cluster.
+	Events bool
 	// SelfManaged is nil where the certificate is in CertDir. It needs Cluster.
 	SelfManaged *SelfManaged
 	// ShutdownDelay is how long new requests are still taken after the context ends.
@@ -72,6 +74,10 @@ func Run(ctx context.Context, options Options) error {
 		s.reportPlatform(ctx, func() []platform.Target { return (*state.Store)(store).Snapshot().Targets(policy.current.Load()) })
 	})
 	s.admission = newAdmission(func() engine.Engine { return engine.Engine{Policy: policy.current.Load(), Store: store} }, s.metrics, s.Log)
+	s.admission.watchesCluster = s.Cluster != nil
+	if err := s.addEvents(); err != nil {
+		return err
+	}
 	if err := s.addWebhook(); err != nil {
 		return err
 	}

@@ -7,10 +7,14 @@ import (
 	"os"
 	"reflect"
 	"runtime"
+	"slices"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"raygate.io/raygate/internal/celrule"
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/policy"
 	"raygate.io/raygate/pkg/validate"
@@ -23,9 +27,7 @@ func (a *admission) unjudged(req *request, cause error) reply {
 	fix := "make the object smaller or simpler"
 	switch {
 	case errors.Is(cause, errOverloaded), errors.Is(cause, os.ErrDeadlineExceeded):
-		// The API server passes the delay on as Retry-After, on which kubectl and client-go try again by themselves.
-		result, fix = overloaded, "try again"
-		status = &metav1.Status{Code: http.StatusTooManyRequests, Reason: metav1.StatusReasonTooManyRequests, Details: &metav1.StatusDetails{RetryAfterSeconds: 1}}
+		result, fix, status = overloaded, "try again", retryLater()
 	case errors.Is(cause, errTooLarge):
 		status = &metav1.Status{Code: http.StatusRequestEntityTooLarge, Reason: metav1.StatusReasonRequestEntityTooLarge}
 	case !errors.Is(cause, errSyntax):
@@ -41,16 +43,50 @@ func (a *admission) unjudged(req *request, cause error) reply {
 	return refuse(a.engine(), req, result, status)
 }
 
+// The API server passes the delay on as Retry-After, on which kubectl and client-go try again by themselves.
+func retryLater() *metav1.Status {
+	return &metav1.Status{Code: http.StatusTooManyRequests, Reason: metav1.StatusReasonTooManyRequests, Details: &metav1.StatusDetails{RetryAfterSeconds: 1}}
+}
+
+// awaitNamespace refuses a request whose policy depends on a namespace that the watch has yet to bring. Otherwise
+// whoever creates a namespace and an object in one go would get round what is scoped by labels.
+func (a *admission) awaitNamespace(e engine.Engine, req *request, now time.Time) (r reply, refused bool) {
+	readsNamespace := func(c policy.Custom) bool { return c.Reads(celrule.NamespaceObject) }
+	if !a.watchesCluster || len(e.Policy.Overrides)+len(e.Policy.Custom) == 0 {
+		return r, false
+	}
+	if known, _ := state.Namespaces.Get((*state.Store)(e.Store).Snapshot(), "", req.Namespace); known != nil {
+		return r, false
+	}
+	if len(e.Policy.ByLabels(req.Namespace, now)) == 0 && !slices.ContainsFunc(e.Policy.In(req.Namespace, nil, now).Custom, readsNamespace) {
+		return r, false
+	}
+	status := retryLater()
+	status.Message = "raygate cannot see this namespace yet, and the policy depends on it; fix: try again"
+	return refuse(e, req, namespaceUnknown, status), true
+}
+
+// policyFor returns the policy in force, and the strictest mode that can hold for all that is known of the namespace.
+func policyFor(e engine.Engine, req *request) (*policy.Policy, policy.Mode) {
+	cluster, now := (*state.Store)(e.Store).Snapshot(), time.Now()
+	p := cluster.PolicyFor(e.Policy, req.Namespace, now)
+	if slices.ContainsFunc(cluster.Undecided(e.Policy, req.Namespace, now), func(o *policy.Override) bool { return o.Mode == policy.Enforce }) {
+		return p, policy.Enforce
+	}
+	return p, p.Mode
+}
+
 // refuse denies a user's request under enforce, and no other.
 func refuse(e engine.Engine, req *request, result outcome, status *metav1.Status) reply {
 	r := reply{result: result, response: response{AuditAnnotations: map[string]string{"verdict": string(result)}}}
-	switch mode := e.Policy.For(req.Namespace).Mode; {
+	switch p, mode := policyFor(e, req); {
 	case mode == policy.Audit:
 		r.Allowed = true
 	case mode == policy.Warn:
 		r.Allowed, r.Warnings = true, []string{status.Message}
-	case !e.ByController(engine.Request{Namespace: req.Namespace, User: req.UserInfo.Username}):
+	case !e.ByController(engine.Request{Namespace: req.Namespace, User: req.UserInfo.Username, Now: time.Now()}):
 		status.Status, r.Status = metav1.StatusFailure, status
+		addContact(status, p.Contact)
 	case req.Operation == admissionv1.Update:
 		r.Allowed = true
 	default:
@@ -65,7 +101,7 @@ func refuse(e engine.Engine, req *request, result outcome, status *metav1.Status
 func (a *admission) fail(e engine.Engine, req *request, cause string, args ...any) reply {
 	a.internalError(req, cause, args...)
 	const prefix, fix = "[" + validate.InternalError + "] raygate failed on this object", "; fix: tell the team that runs raygate"
-	if restricts(e.Policy.For(req.Namespace)) {
+	if p, _ := policyFor(e, req); restricts(p) {
 		return refuse(e, req, failed, &metav1.Status{
 			Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: prefix + " and could not check it against the policy" + fix,
 		})

@@ -11,6 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"raygate.io/raygate/internal/verdict"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/mutate"
 	"raygate.io/raygate/pkg/workload"
@@ -36,7 +37,21 @@ func changeWarnings(changes []mutate.Change) []string {
 }
 
 func findingWarnings(findings []finding.Finding) []string {
-	return fit(findings, findingBudget, "findings", ruleOf, func(f finding.Finding) string { return headline(f) + fixOf(f) })
+	return fit(findings, findingBudget, "findings", ruleOf, func(f finding.Finding) string {
+		line := headline(f) + fixOf(f)
+		if f.Severity == finding.Error {
+			// It goes first, since a warning may be cut short.
+			line = strings.Replace(line, "] ", "] "+verdict.WillBeDenied+": ", 1)
+		}
+		return line
+	})
+}
+
+// addContact ends a denial with the policy's contact line.
+func addContact(status *metav1.Status, contact string) {
+	if contact = strings.TrimSpace(contact); contact != "" {
+		status.Message += "\n" + clip(contact, maxDenialLine)
+	}
 }
 
 func ruleOf(f finding.Finding) string { return f.Rule }

@@ -3,6 +3,7 @@ package state
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -142,6 +143,9 @@ var ResourceFlavors = newKind(Descriptor{
 type Namespace struct {
 	// Labels has the one that the API server adds for the name.
 	Labels labels.Set
+	// Annotations are for custom rules. OnlySaved says that it has none but those that a snapshot saves.
+	Annotations map[string]any
+	OnlySaved   bool
 	// SecurityContextsFilled says that OpenShift fills in its pods' security contexts.
 	SecurityContextsFilled bool
 	// TolerationsAdded says that the API server adds tolerations to its pods.
@@ -159,7 +163,11 @@ var Namespaces = newKind(Descriptor{
 	keepsLabels: true, annotations: []string{openShiftUsersAnnotation, tolerationsAnnotation},
 }, func(meta *metadata, _ *struct{}) (*Namespace, error) {
 	delete(meta.Labels, corev1.LabelMetadataName)
+	annotations := maps.Clone(meta.Annotations)
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	others := slices.ContainsFunc(slices.Collect(maps.Keys(annotations)), func(key string) bool { return key != openShiftUsersAnnotation && key != tolerationsAnnotation })
 	return &Namespace{
+		Annotations: annotations, OnlySaved: !others,
 		Labels:                 labels.Merge(meta.Labels, labels.Set{corev1.LabelMetadataName: meta.Name}),
 		SecurityContextsFilled: meta.Annotations[openShiftUsersAnnotation] != nil, TolerationsAdded: meta.Annotations[tolerationsAnnotation] != nil,
 	}, nil

@@ -31,6 +31,8 @@ type Subject struct {
 	Ignore string
 	// Now decides which exceptions have expired.
 	Now time.Time
+	// Excepted, if set, collects the errors that exceptions lift.
+	Excepted *[]Excepted
 
 	groups []workload.Group
 }
@@ -61,6 +63,9 @@ func Severities(raw []check.Finding, p *policy.Policy) []finding.Finding {
 	return plain(withoutCovered(withSeverities(withoutRepeats(raw), p)))
 }
 
+// WillBeDenied marks an error that the mode lets pass, and so tells it from advice.
+const WillBeDenied = "will be denied once the policy is enforced"
+
 // InMode returns the findings with the severities that a mode gives them: outside enforce, errors become warnings.
 // Syntax and schema errors stay, since kubectl or the API server refuses those whatever raygate says.
 func InMode(mode policy.Mode, findings []finding.Finding) []finding.Finding {
@@ -69,8 +74,9 @@ func InMode(mode policy.Mode, findings []finding.Finding) []finding.Finding {
 	}
 	findings = slices.Clone(findings)
 	for i, f := range findings {
-		if !fromSchema(f) && f.Rule != check.InputSyntax {
+		if IsError(f) && !fromSchema(f) && f.Rule != check.InputSyntax {
 			findings[i].Severity = finding.Warning
+			findings[i].Message += " (" + WillBeDenied + ")"
 		}
 	}
 	return findings
@@ -95,16 +101,13 @@ func withSeverities(raw []check.Finding, p *policy.Policy) []check.Finding {
 
 // unsilenced drops what an exception or the object's annotation silences.
 func (s Subject) unsilenced(findings []check.Finding) []check.Finding {
-	ignored, excepted := map[string]bool{}, map[string]bool{}
+	ignored, exceptions := map[string]bool{}, s.exceptions()
 	for id := range strings.SplitSeq(s.Ignore, ",") {
 		ignored[strings.TrimSpace(id)] = true
 	}
 	kept := findings[:0]
 	for _, f := range findings {
-		if _, asked := excepted[f.Rule]; !asked {
-			excepted[f.Rule] = s.Policy.Excepted(f.Rule, s.Object, s.Now) || s.Parent != policy.Object{} && s.Policy.Excepted(f.Rule, s.Parent, s.Now)
-		}
-		if excepted[f.Rule] || ignored[f.Rule] && (!IsError(f.Finding) || slices.Contains(s.Policy.AllowIgnore, f.Rule)) {
+		if s.lifted(&f, exceptions) || ignored[f.Rule] && (!IsError(f.Finding) || slices.Contains(s.Policy.AllowIgnore, f.Rule)) {
 			continue
 		}
 		if ignored[f.Rule] {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
+
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/rules"
 	"raygate.io/raygate/internal/state"
@@ -39,7 +41,11 @@ type Request struct {
 	Object, Old []byte
 	// User is who made the request, and is empty offline.
 	User string
-	// Now decides which exceptions have expired.
+	// UserUID, Groups and Extra are the rest of the request's userInfo, for custom rules.
+	UserUID string
+	Groups  []string
+	Extra   map[string]authenticationv1.ExtraValue
+	// Now decides which exceptions and overrides have expired.
 	Now time.Time
 	// Context, if set, gives the request a deadline. Past it, predictions are skipped; the policy is always checked.
 	Context context.Context
@@ -70,21 +76,21 @@ func (e Engine) Validate(req Request) Verdict {
 	o, from := e.read(req, req.Object), e.requester(req)
 	switch {
 	case o.Workload == nil && o.fault == nil:
-		return newVerdict(o.subject, nil)
+		return o.verdict(nil)
 	case req.Old != nil && from != user:
 		// Controllers can always resume, evict, scale and finalize. They write nothing that a user did not.
-		return newVerdict(o.subject, nil)
+		return o.verdict(nil)
 	case req.Old != nil:
-		return newVerdict(o.subject, withAccountHint(e.validateUpdate(req, o), o, req.User))
+		return o.verdict(withAccountHint(e.validateUpdate(req, o), o, req.User))
 	case from == operator && o.Workload != nil && o.ChildCluster():
-		return newVerdict(o.subject, nil)
+		return o.verdict(nil)
 	case from == operator && o.Workload != nil && o.scheduled():
 		return o.validateScheduled()
 	}
 	o.ownerByUser = from == user
 	o.afterWebhook()
 	raw, _ := o.check()
-	return newVerdict(o.subject, withAccountHint(o.subject.Decide(raw), o, req.User))
+	return o.verdict(withAccountHint(o.subject.Decide(raw), o, req.User))
 }
 
 // Offline holds what Check needs beyond the request.
@@ -97,16 +103,33 @@ type Offline struct {
 
 // Check does to a new object what the two webhooks do in turn.
 func (e Engine) Check(req Request, offline Offline) Verdict {
-	o := e.frozen().read(req, req.Object)
+	e = e.frozen()
+	v, undecided := e.checkOffline(req, offline)
+	without := v
+	for _, override := range undecided {
+		otherwise, _ := Engine{Policy: e.Policy.Assuming(override), Store: e.Store}.checkOffline(req, offline)
+		v.Findings = withDoubt(v.Findings, override, without, otherwise)
+	}
+	return v
+}
+
+// checkOffline also returns the overrides that were left out because the namespace's labels are not known.
+func (e Engine) checkOffline(req Request, offline Offline) (Verdict, []*policy.Override) {
+	o := e.read(req, req.Object)
 	// A manifest that no API server has stored is a user's work.
 	o.ownerByUser = o.Workload != nil && o.Meta.UID == ""
 	if !offline.NoMutate {
 		o.mutate()
 	}
 	raw, _ := o.check()
-	v := newVerdict(o.subject, o.subject.Decide(append(check.Raw(offline.Schema...), raw...)))
+	v := o.verdict(o.subject.Decide(append(check.Raw(offline.Schema...), raw...)))
 	v.RayUnknown = o.rayUnknown
-	return v
+	return v, o.undecided
+}
+
+// policyFor returns the policy in force in a namespace.
+func (e Engine) policyFor(namespace string, now time.Time) *policy.Policy {
+	return (*state.Store)(e.Store).Snapshot().PolicyFor(e.Policy, namespace, now)
 }
 
 // frozen returns an engine that sees the cluster as it is now, for the length of one request.

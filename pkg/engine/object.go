@@ -10,6 +10,7 @@ import (
 
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"raygate.io/raygate/internal/check"
@@ -35,6 +36,11 @@ type object struct {
 	ctx     context.Context
 	subject verdict.Subject
 	store   *inventory.Store
+	user    authenticationv1.UserInfo
+	// undecided holds the overrides that the subject's policy lacks only because the namespace is not in view.
+	undecided []*policy.Override
+	// excepted collects what exceptions have lifted.
+	excepted []verdict.Excepted
 	// stored marks the old version in an update.
 	update, stored bool
 	ownerByUser    bool
@@ -46,6 +52,7 @@ type object struct {
 
 func (e Engine) read(req Request, data []byte) *object {
 	o := &object{ctx: req.Context, store: e.Store, update: req.Old != nil}
+	o.user = authenticationv1.UserInfo{Username: req.User, UID: req.UserUID, Groups: req.Groups, Extra: req.Extra}
 	if o.ctx == nil {
 		o.ctx = context.Background()
 	}
@@ -60,7 +67,9 @@ func (e Engine) read(req Request, data []byte) *object {
 		return o
 	}
 	o.Meta.Namespace = cmp.Or(o.Meta.Namespace, req.Namespace, metav1.NamespaceDefault)
-	o.subject = verdict.SubjectOf(o.Workload, e.Policy.For(o.Meta.Namespace), req.Now)
+	o.subject = verdict.SubjectOf(o.Workload, e.policyFor(o.Meta.Namespace, req.Now), req.Now)
+	o.subject.Excepted = &o.excepted
+	o.undecided = (*state.Store)(e.Store).Snapshot().Undecided(e.Policy, o.Meta.Namespace, req.Now)
 	return o
 }
 
@@ -79,7 +88,7 @@ func (e Engine) unreadableSubject(req Request, data []byte) verdict.Subject {
 	_ = json.Unmarshal(data, &object, jsontext.AllowDuplicateNames(true)) // What cannot be read stays empty.
 	meta := object.Metadata
 	named := policy.Object{Kind: req.Kind, Namespace: cmp.Or(meta.Namespace, req.Namespace, metav1.NamespaceDefault), Name: cmp.Or(meta.Name, meta.GenerateName)}
-	return verdict.Subject{Policy: e.Policy.For(named.Namespace), Object: named, Ignore: meta.Annotations.Ignore, Now: req.Now}
+	return verdict.Subject{Policy: e.policyFor(named.Namespace, req.Now), Object: named, Ignore: meta.Annotations.Ignore, Now: req.Now}
 }
 
 // decodeFindings denies what cannot be read, since no rule can vouch for it.
@@ -124,7 +133,7 @@ func (o *object) afterWebhook() {
 	if o.Workload == nil {
 		return
 	}
-	if label := o.Meta.Labels[kueue.QueueLabel]; label != "" && !o.update && o.Service == nil && o.Cron == nil && !clientWroteLabel(o.Meta) {
+	if label := o.Meta.Labels[kueue.QueueLabel]; label != "" && !o.update && (o.Service == nil || o.subject.Policy.Kueue.QueueServices) && o.Cron == nil && !clientWroteLabel(o.Meta) {
 		if queue, source := mutate.DefaultQueue(o.Meta.Namespace, o.subject.Policy, o.store); queue == label {
 			o.queueSource = source
 		}
@@ -162,5 +171,6 @@ func (o *object) check() ([]check.Finding, bool) {
 func (o *object) facts() *facts.Object {
 	return facts.Of(o.Workload, facts.Inputs{
 		Policy: o.subject.Policy, State: (*state.Store)(o.store).Snapshot(), QueueSource: o.queueSource, Update: o.update, OwnerByUser: o.ownerByUser,
+		User: o.user, Undecided: o.undecided,
 	})
 }

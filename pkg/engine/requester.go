@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"raygate.io/raygate/internal/check"
@@ -32,7 +33,7 @@ func (e Engine) requester(req Request) requester {
 		return user
 	case slices.Contains(cluster.Accounts(state.KubeRayOperator, e.Policy), req.User):
 		return operator
-	case slices.Contains(cluster.Accounts(state.KueueController, e.Policy.For(req.Namespace)), req.User):
+	case slices.Contains(cluster.Accounts(state.KueueController, e.policyFor(req.Namespace, req.Now)), req.User):
 		return kueueController
 	}
 	return user
@@ -70,9 +71,11 @@ func (o *object) validateScheduled() Verdict {
 	o.subject.Parent = policy.Object{Kind: workload.RayCronJob, Namespace: o.Meta.Namespace, Name: cronJob}
 	// The RayCronJob's own labels and annotations may have satisfied or silenced these, and its jobs do not get them.
 	o.subject.Ignore += "," + strings.Join(p.AllowIgnore, ",")
+	// Who wrote the RayCronJob is not known any more.
+	o.user = authenticationv1.UserInfo{}
 	o.afterWebhook()
 	raw := slices.DeleteFunc(append(decodeFindings(o.fault), rules.RunPolicy(o.facts())...), func(f check.Finding) bool { return f.Rule == "limit-required-label" })
-	v := newVerdict(o.subject, slices.DeleteFunc(o.subject.Decide(raw), func(f finding.Finding) bool { return !verdict.IsError(f) }))
+	v := o.verdict(slices.DeleteFunc(o.subject.Decide(raw), func(f finding.Finding) bool { return !verdict.IsError(f) }))
 	if v.CronJob = cronJob; p.ScheduledJobs != policy.ActionDeny {
 		v.Mode = policy.Audit
 	}

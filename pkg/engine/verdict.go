@@ -24,6 +24,18 @@ type Verdict struct {
 	CronJob string
 	// RayUnknown says that the Ray version of some image could not be told. Only Check sets it.
 	RayUnknown bool
+	// UID is the object's, if it has one.
+	UID string
+	// Contact is the policy's line for the end of a denial.
+	Contact string
+	// Exceptions lists the errors that the policy's exceptions have lifted.
+	Exceptions []ExceptionUse
+}
+
+// ExceptionUse says that the exception at an index of the policy has lifted an error of a rule.
+type ExceptionUse struct {
+	Index int
+	Rule  string
 }
 
 // Denied reports whether the webhook refuses the object.
@@ -35,6 +47,14 @@ func (v Verdict) Denied() bool {
 // warnings. Schema errors stay, since the API server refuses those whatever raygate says.
 func (v Verdict) InMode() []finding.Finding { return verdict.InMode(v.Mode, v.Findings) }
 
-func newVerdict(s verdict.Subject, findings []finding.Finding) Verdict {
-	return Verdict{Namespace: s.Object.Namespace, Name: s.Object.Name, Mode: s.Policy.Mode, Findings: findings}
+func (o *object) verdict(findings []finding.Finding) Verdict {
+	s := &o.subject
+	v := Verdict{Namespace: s.Object.Namespace, Name: s.Object.Name, Mode: s.Policy.Mode, Findings: findings, Contact: s.Policy.Contact}
+	if o.Workload != nil {
+		v.UID = string(o.Meta.UID)
+	}
+	for _, use := range o.excepted {
+		v.Exceptions = append(v.Exceptions, ExceptionUse(use))
+	}
+	return v
 }

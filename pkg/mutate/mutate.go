@@ -69,7 +69,7 @@ func Patch(changes []Change) []Operation {
 // A RayCronJob is not changed, but its jobs will be. Its view gets their queue and submitter, so that it is
 // judged as they will be.
 func Apply(w *workload.Workload, p *policy.Policy, store *inventory.Store) []Change {
-	if w.Kind == workload.RayService || w.ChildCluster() {
+	if w.Kind == workload.RayService && !p.Kueue.QueueServices || w.ChildCluster() {
 		return nil
 	}
 	m := &mutator{Workload: w, policy: p, store: store}
@@ -118,7 +118,12 @@ func (m *mutator) suspend() {
 	default:
 		return
 	}
-	m.set(Suspend, "spec.suspend", true, "set spec.suspend to true: Kueue resumes the %s once it has quota", m.Kind)
+	field := finding.Path("spec.suspend")
+	if m.Service != nil {
+		// Kueue never clears a RayService's own suspend.
+		field = m.Cluster.Path.Child("suspend")
+	}
+	m.set(Suspend, field, true, "set %s to true: Kueue resumes the %s once it has quota", field, m.Kind)
 }
 
 func (m *mutator) shutdown() {

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ray-project/kuberay/ray-operator/pkg/features"
 	"go.yaml.in/yaml/v3"
@@ -20,7 +19,6 @@ import (
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/kueue"
 	"raygate.io/raygate/pkg/rayversion"
-	"raygate.io/raygate/pkg/workload"
 )
 
 // featureGates are those of the pinned KubeRay release.
@@ -36,16 +34,14 @@ var featureGates = []string{
 func (r *reader) check(p *Policy) {
 	oneOf(r, "apiVersion", p.APIVersion, "raygate.io/v1")
 	oneOf(r, "kind", p.Kind, "Policy")
-	for i := range p.Custom {
-		r.checkCustom(finding.Path("custom").Index(i), &p.Custom[i])
+	builtIn := r.ruleIDs
+	r.checkCustomRules("custom", p.Custom, builtIn)
+	for i, o := range p.Overrides {
+		r.checkCustomRules(finding.Path("overrides").Index(i).Child("custom"), o.Custom, builtIn)
 	}
 	r.checkScoped("", &p.Scoped)
 	r.checkRuleIDs("allowIgnore", p.AllowIgnore)
-	for ref, version := range p.Ray.Images {
-		if !rayversion.Parse(version).Known() {
-			r.fail(finding.Path("ray.images").Key(ref), "%s is not a Ray version such as 2.46.0", finding.Quote(version))
-		}
-	}
+	r.checkImages("", p.Ray, p.Images)
 	r.checkRelease("kuberay.version", platform.KubeRay, p.KubeRay.Version)
 	for gate := range p.KubeRay.FeatureGates {
 		if !slices.Contains(featureGates, gate) {
@@ -57,14 +53,12 @@ func (r *reader) check(p *Policy) {
 			p.KubeRay.OperatorAccounts[i] = "system:serviceaccount:" + namespace + ":" + name
 		}
 	}
-	for i, registry := range p.Images.AllowedRegistries {
-		r.checkRegistry(finding.Path("images.allowedRegistries").Index(i), registry)
-	}
 	for i := range p.Overrides {
+		p.Overrides[i].index = i
 		r.checkOverride(finding.Path("overrides").Index(i), &p.Overrides[i])
 	}
 	for i, e := range p.Exceptions {
-		r.checkException(finding.Path("exceptions").Index(i), e)
+		r.checkException(finding.Path("exceptions").Index(i), e, p)
 	}
 }
 
@@ -136,33 +130,20 @@ func (r *reader) checkKueueSetUp(at finding.Path, k Kueue) {
 	}
 }
 
-func (r *reader) checkLimits(at finding.Path, l Limits) {
-	for key, limit := range map[string]*int64{
-		"maxWorkers": l.MaxWorkers, "maxWorkerGroups": l.MaxWorkerGroups, "maxActiveDeadlineSeconds": l.MaxActiveDeadlineSeconds,
-		"maxTTLSecondsAfterFinished": l.MaxTTLSecondsAfterFinished,
-	} {
-		if limit != nil && *limit < 0 {
-			r.fail(at.Child(key), "must not be negative")
-		}
-	}
-	for name, amount := range l.MaxResources {
-		if amount.Sign() < 0 {
-			r.fail(at.Child("maxResources").Key(string(name)), "must not be negative")
-		}
-		if _, err := path.Match(string(name), ""); err != nil {
-			r.fail(at.Child("maxResources").Key(string(name)), "is not a resource name or a pattern")
-		}
-	}
-	for i, label := range l.RequiredLabels {
-		if !kubename.Qualified(label) {
-			r.fail(at.Child("requiredLabels").Index(i), "%s is not a label key", finding.Quote(label))
-		}
-	}
-}
-
 func (r *reader) checkQueue(at finding.Path, name string) {
 	if !kueue.ValidQueueName(name) {
 		r.fail(at, "%s is not a queue name: lower-case letters, digits, '-' and '.', at most 63", finding.Quote(name))
+	}
+}
+
+func (r *reader) checkImages(at finding.Path, ray Ray, images Images) {
+	for ref, version := range ray.Images {
+		if !rayversion.Parse(version).Known() {
+			r.fail(at.Child("ray.images").Key(ref), "%s is not a Ray version such as 2.46.0", finding.Quote(version))
+		}
+	}
+	for i, registry := range images.AllowedRegistries {
+		r.checkRegistry(at.Child("images.allowedRegistries").Index(i), registry)
 	}
 }
 
@@ -175,48 +156,23 @@ func (r *reader) checkRegistry(at finding.Path, registry string) {
 	}
 }
 
-func (r *reader) checkOverride(at finding.Path, o *Override) {
-	if len(o.Namespaces) == 0 {
-		r.fail(at.Child("namespaces"), "name at least one namespace or pattern")
-	}
-	for i, pattern := range o.Namespaces {
-		r.checkPattern(at.Child("namespaces").Index(i), pattern)
-		r.require(at.Child("namespaces").Index(i), pattern)
-	}
-	r.checkScoped(at, &o.Scoped)
-}
-
-func (r *reader) checkException(at finding.Path, e Exception) {
-	r.checkRuleIDs(at.Child("rules"), e.Rules)
-	r.require(at.Child("reason"), e.Reason)
-	if len(e.Rules) == 0 {
-		r.fail(at.Child("rules"), "name at least one rule")
-	}
-	if len(e.Objects) == 0 {
-		r.fail(at.Child("objects"), "name at least one object, by kind, namespace or name")
-	}
-	for i, o := range e.Objects {
-		at := at.Child("objects").Index(i)
-		if o == (Object{}) {
-			r.fail(at, `give a kind, a namespace or a name; "*" matches all`)
-		}
-		oneOf(r, at.Child("kind"), o.Kind, workload.RayCluster, workload.RayJob, workload.RayService, workload.RayCronJob)
-		r.checkPattern(at.Child("namespace"), o.Namespace)
-		r.checkPattern(at.Child("name"), o.Name)
-	}
-	if _, err := time.Parse(time.DateOnly, e.Expires); err != nil && e.Expires != "" {
-		r.fail(at.Child("expires"), "%s is not a date such as 2030-01-31", finding.Quote(e.Expires))
+// checkCustomRules lets the rules of one list have the ids of those in another, which they replace.
+func (r *reader) checkCustomRules(at finding.Path, rules []Custom, builtIn []string) {
+	taken := slices.Clone(builtIn)
+	for i := range rules {
+		r.checkCustom(at.Index(i), &rules[i], taken)
+		taken = append(taken, rules[i].ID)
 	}
 }
 
-func (r *reader) checkCustom(at finding.Path, c *Custom) {
+func (r *reader) checkCustom(at finding.Path, c *Custom, taken []string) {
 	r.require(at.Child("message"), c.Message)
 	oneOf(r, at.Child("severity"), c.Severity, finding.Error, finding.Warning, finding.Ignore)
 	oneOf(r, at.Child("onError"), c.OnError, ActionWarn, ActionDeny)
 	c.Severity = cmp.Or(c.Severity, finding.Error)
 	if kebab, _ := regexp.MatchString(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`, c.ID); !kebab || len(c.ID) > 63 {
 		r.fail(at.Child("id"), "%s is not a kebab-case id of at most 63 characters", finding.Quote(c.ID))
-	} else if slices.Contains(r.ruleIDs, c.ID) {
+	} else if slices.Contains(taken, c.ID) {
 		r.fail(at.Child("id"), "there is already a rule %q", c.ID)
 	}
 	r.ruleIDs = append(slices.Clip(r.ruleIDs), c.ID)

@@ -26,6 +26,9 @@ func (c *Custom) compile() (line int, err error) {
 	return line, err
 }
 
+// Reads reports whether the expression names a variable.
+func (c *Custom) Reads(variable string) bool { return c.program.Reads(variable) }
+
 // Passes evaluates the rule. A variable may be given as a func() any, which is called only if it is used.
 func (c *Custom) Passes(variables map[string]any) (bool, error) {
 	return c.PassesContext(context.Background(), variables)

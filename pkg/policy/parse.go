@@ -29,6 +29,23 @@ func Parse(data []byte, ruleIDs []string) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseNode(node, ruleIDs)
+}
+
+// ParseValues is Parse for a file of values for raygate's Helm chart, which has the policy under the key "policy".
+func ParseValues(data []byte, ruleIDs []string) (*Policy, error) {
+	node, err := onlyDocument(data)
+	if err != nil {
+		return nil, err
+	}
+	place := yamldoc.NewLocator(node).Find("policy")
+	if place.Missing > 0 {
+		return Default(), nil
+	}
+	return parseNode(place.Value, ruleIDs)
+}
+
+func parseNode(node *yaml.Node, ruleIDs []string) (*Policy, error) {
 	value, duplicates, err := yamldoc.Value(node)
 	if err != nil {
 		return nil, err
@@ -90,9 +107,13 @@ type reader struct {
 }
 
 func (r *reader) fail(path finding.Path, format string, args ...any) {
+	r.faults = append(r.faults, r.faultAt(path, format, args...))
+}
+
+func (r *reader) faultAt(path finding.Path, format string, args ...any) fault {
 	place := r.locator.Find(path)
 	message := fmt.Sprintf("%s: %s", cmp.Or(path, "policy"), fmt.Sprintf(format, args...))
-	r.faults = append(r.faults, fault{cmp.Or(place.Key, place.Value).Line, message})
+	return fault{cmp.Or(place.Key, place.Value).Line, message}
 }
 
 func (r *reader) err() error {
@@ -106,6 +127,9 @@ func (r *reader) err() error {
 
 // checkKeys reports every unknown key. It also drops the keys that have no value, which keep their defaults.
 func (r *reader) checkKeys(path finding.Path, value any, t reflect.Type) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
 	switch value := value.(type) {
 	case []any:
 		for i := 0; i < len(value) && t.Kind() == reflect.Slice; i++ {

@@ -2,12 +2,8 @@
 package policy
 
 import (
-	"path"
-	"slices"
 	"sync"
-	"time"
 
-	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,12 +57,14 @@ type Policy struct {
 
 	// layers holds the JSON of the file, then that of each override.
 	layers []jsontext.Value
-	// scopes caches For by the set of overrides that match, of which there are few.
+	// scopes caches In by the set of overrides that match, of which there are few.
 	scopes *sync.Map
-	slips  []string
+	// applied holds the overrides that In has applied.
+	applied []*Override
+	slips   []string
 }
 
-// Slips returns, each with its line, what loads but cannot work: a custom rule that reads a field which groups
+// Slips returns, each with its line, what loads but cannot work, such as a custom rule that reads a field which groups
 // and totals never have. It is no fault of the file, since a policy that loaded once must always load.
 func (p *Policy) Slips() []string { return p.slips }
 
@@ -80,6 +78,8 @@ type Scoped struct {
 	Cluster  Cluster                     `json:"cluster"`
 	// ScheduledJobs says what happens to a job that KubeRay creates for a RayCronJob, and that breaks the policy.
 	ScheduledJobs Action `json:"scheduledJobs"`
+	// Contact is a line that ends every denial.
+	Contact string `json:"contact"`
 }
 
 // Kueue holds the queue settings.
@@ -88,6 +88,8 @@ type Kueue struct {
 	Queues        map[string]string `json:"queues"`
 	WhenNoQueue   NoQueue           `json:"whenNoQueue"`
 	FallbackQueue string            `json:"fallbackQueue"`
+	// QueueServices gives RayServices a queue, and requires one, as for the other kinds.
+	QueueServices bool `json:"queueServices"`
 	// ControllerAccounts holds the accounts of Kueue's manager and of AppWrapper's controller. Nil means Kueue's usual one.
 	ControllerAccounts []string `json:"controllerAccounts"`
 
@@ -135,16 +137,6 @@ type Defaults struct {
 	SubmitterImage string `json:"submitterImage"`
 }
 
-// Limits bounds one object. A nil limit is not set.
-type Limits struct {
-	MaxWorkers                 *int64              `json:"maxWorkers"`
-	MaxWorkerGroups            *int64              `json:"maxWorkerGroups"`
-	MaxResources               corev1.ResourceList `json:"maxResources"`
-	MaxActiveDeadlineSeconds   *int64              `json:"maxActiveDeadlineSeconds"`
-	MaxTTLSecondsAfterFinished *int64              `json:"maxTTLSecondsAfterFinished"`
-	RequiredLabels             []string            `json:"requiredLabels"`
-}
-
 // KubeRay describes the operator.
 type KubeRay struct {
 	// Version is the release that the operator runs, or "".
@@ -158,28 +150,6 @@ type KubeRay struct {
 func (k KubeRay) GateOn(gate string) bool {
 	on, set := k.FeatureGates[gate]
 	return on || !set
-}
-
-// Override changes settings for the namespaces that it names or matches.
-type Override struct {
-	Namespaces []string `json:"namespaces"`
-	Scoped
-}
-
-// Exception lifts rules from objects.
-type Exception struct {
-	Rules   []string `json:"rules"`
-	Objects []Object `json:"objects"`
-	Reason  string   `json:"reason"`
-	// Expires is the last day, in UTC, on which it holds.
-	Expires string `json:"expires"`
-}
-
-// Object picks objects. Each field is a name or a pattern, and matches all when empty.
-type Object struct {
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
 }
 
 // Default returns the built-in policy.
@@ -202,50 +172,4 @@ func defaultScoped() Scoped {
 		Cluster:       Cluster{Severity: finding.Warning},
 		Defaults:      Defaults{Queue: true, Suspend: true, Shutdown: true, Submitter: true},
 	}
-}
-
-// For returns the policy with a namespace's overrides applied, in their order. Maps are merged key by key;
-// lists and single values are replaced.
-func (p *Policy) For(namespace string) *Policy {
-	matched := make([]byte, len(p.Overrides))
-	for i, o := range p.Overrides {
-		if slices.ContainsFunc(o.Namespaces, func(pattern string) bool { return matches(pattern, namespace) }) {
-			matched[i] = 1
-		}
-	}
-	if !slices.Contains(matched, 1) {
-		return p
-	}
-	if cached, ok := p.scopes.Load(string(matched)); ok {
-		return cached.(*Policy)
-	}
-	scoped := *p
-	scoped.Scoped, scoped.Overrides = defaultScoped(), nil
-	for i, layer := range p.layers {
-		if i == 0 || matched[i-1] == 1 {
-			_ = json.Unmarshal(layer, &scoped.Scoped) // Parse has read the same text.
-		}
-	}
-	p.scopes.Store(string(matched), &scoped)
-	return &scoped
-}
-
-// Excepted reports whether an exception lifts a rule from an object at this time.
-func (p *Policy) Excepted(rule string, o Object, now time.Time) bool {
-	picks := func(pick Object) bool {
-		return matches(pick.Kind, o.Kind) && matches(pick.Namespace, o.Namespace) && matches(pick.Name, o.Name)
-	}
-	return slices.ContainsFunc(p.Exceptions, func(e Exception) bool {
-		return slices.Contains(e.Rules, rule) && slices.ContainsFunc(e.Objects, picks) && !e.Expired(now)
-	})
-}
-
-// Expired reports whether the exception's last day is over.
-func (e Exception) Expired(now time.Time) bool {
-	return e.Expires != "" && now.UTC().Format(time.DateOnly) > e.Expires
-}
-
-func matches(pattern, name string) bool {
-	ok, _ := path.Match(pattern, name)
-	return ok || pattern == ""
 }

@@ -46,7 +46,9 @@ func TestFileAsEditorsSaveIt(t *testing.T) {
 
 var faults = map[string]string{
 	"mode: warn\nkueu: {}":                                              `line 2: kueu: unknown key; did you mean "kueue"?`,
-	"overrides:\n- namespaces: [a]\n  ray: {}":                          "line 3: overrides[0].ray: unknown key",
+	"overrides:\n- namespaces: [a]\n  kuberay: {}":                      "line 3: overrides[0].kuberay: unknown key",
+	"overrides:\n- namespaceSelector: {}":                               "line 2: overrides[0].namespaceSelector: needs matchLabels",
+	"overrides:\n- {namespaces: [a], expires: Thursday}":                "line 2: overrides[0].expires: \"Thursday\" is not a date",
 	"rules:\n  replicas-clamped: error\n  limit-worker: warning":        `line 3: rules.limit-worker: unknown rule id "limit-worker"; did you mean "limit-workers"?`,
 	"rules:\n  limit-workers: off":                                      "line 2: rules.limit-workers: must be error, warning or ignore",
 	"rules:\n  limit-workers: deny":                                     `line 2: rules.limit-workers: "deny" is not one of`,

@@ -38,6 +38,7 @@ var variants = map[string]string{
 certificates:
   mode: existingSecret
   existingSecret: {name: serving, caBundle: "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"}`,
+	"alerts":       `{prometheusRule: {enabled: true, labels: {release: prometheus}}, events: {enabled: false}}`,
 	"host network": `hostNetwork: true`,
 	"fail closed":  `webhook: {failClosedForUsers: true, matchConditions: [{name: all, expression: "true"}]}`,
 	"everything": `
@@ -107,7 +108,7 @@ func kustomized(t *testing.T) string {
 	return manifests
 }
 
-// decode fails on an unknown, repeated or mistyped field. Only the ServiceMonitor has no Go type here.
+// decode fails on an unknown, repeated or mistyped field. Only the Prometheus operator's kinds have no Go type here.
 func decode(t *testing.T, manifests string) []runtime.Object {
 	t.Helper()
 	scheme := runtime.NewScheme()
@@ -123,7 +124,7 @@ func decode(t *testing.T, manifests string) []runtime.Object {
 		require.NoError(t, err)
 		loose := &unstructured.Unstructured{}
 		require.NoError(t, sigsyaml.UnmarshalStrict(document, &loose.Object))
-		if loose.GetKind() == "ServiceMonitor" {
+		if loose.GetAPIVersion() == "monitoring.coreos.com/v1" {
 			objects = append(objects, loose)
 		} else if loose.Object != nil {
 			object, _, err := decoder.Decode(document, nil, nil)

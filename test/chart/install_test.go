@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/test/internal/cluster"
 	"raygate.io/raygate/test/internal/tools"
 )
@@ -103,16 +103,8 @@ func installOthersCRDs(t *testing.T, kube *cluster.Cluster) {
 		filepath.Join(dir, "deploy/crds/cert-manager.io_certificates.yaml"), filepath.Join(dir, "deploy/crds/cert-manager.io_issuers.yaml"),
 	}}
 	require.NoError(t, envtest.ReadCRDFiles(&options))
-	require.NoError(t, kube.InstallCRDs(append(options.CRDs, &apiextensionsv1.CustomResourceDefinition{
-		ObjectMeta: metav1.ObjectMeta{Name: "servicemonitors.monitoring.coreos.com"},
-		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: "monitoring.coreos.com", Scope: apiextensionsv1.NamespaceScoped,
-			Names: apiextensionsv1.CustomResourceDefinitionNames{Plural: "servicemonitors", Kind: "ServiceMonitor"},
-			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name: "v1", Served: true, Storage: true, Schema: &apiextensionsv1.CustomResourceValidation{
-					OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)},
-				},
-			}},
-		},
-	})))
+	require.NoError(t, kube.InstallCRDs(options.CRDs))
+	for plural, kind := range map[string]string{"servicemonitors": "ServiceMonitor", "prometheusrules": "PrometheusRule"} {
+		require.NoError(t, kube.InstallOpenCRD(&state.Descriptor{Group: "monitoring.coreos.com", Versions: []string{"v1"}, Resource: plural, Kind: kind, Namespaced: true}))
+	}
 }

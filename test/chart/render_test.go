@@ -132,7 +132,7 @@ func TestDefaultBlastRadius(t *testing.T) {
 			APIGroups: []string{"ray.io"}, APIVersions: []string{"v1", "v1alpha1"}, Resources: resources, Scope: new(admissionv1.NamespacedScope),
 		}}}
 	}
-	assert.Equal(t, rule(admissionv1.Create, "rayclusters", "rayjobs"), mutating[0].Rules)
+	assert.Equal(t, rule(admissionv1.Create, "rayclusters", "rayjobs", "rayservices"), mutating[0].Rules)
 	assert.Equal(t, admissionv1.Fail, *mutating[0].FailurePolicy)
 	assert.Equal(t, admissionv1.IfNeededReinvocationPolicy, *mutating[0].ReinvocationPolicy)
 	assert.Equal(t, rule(admissionv1.Update, "rayjobs"), mutating[1].Rules)
@@ -205,7 +205,21 @@ func TestFailClosedForUsers(t *testing.T) {
 	assert.Equal(t, webhooks(`webhook: {failurePolicy: {update: Fail}}`), webhooks(`webhook: {failurePolicy: {update: Fail}, failClosedForUsers: true}`))
 }
 
-func TestOnlyNamedObjectsAreWritable(t *testing.T) {
+func TestEventsAreDeclaredAndCanBeTurnedOff(t *testing.T) {
+	t.Parallel()
+	for values, want := range map[string]admissionv1.SideEffectClass{
+		"": admissionv1.SideEffectClassNoneOnDryRun, "events: {enabled: false}": admissionv1.SideEffectClassNone,
+	} {
+		objects, on := decode(t, render(t, values)), values == ""
+		for _, webhook := range only[*admissionv1.ValidatingWebhookConfiguration](t, objects).Webhooks {
+			assert.Equal(t, want, *webhook.SideEffects)
+		}
+		assert.Equal(t, on, slices.Contains(only[*appsv1.Deployment](t, objects).Spec.Template.Spec.Containers[0].Args, "--events"))
+		assert.Equal(t, on, slices.ContainsFunc(only[*rbacv1.ClusterRole](t, objects).Rules, func(r rbacv1.PolicyRule) bool { return slices.Contains(r.Resources, "events") }))
+	}
+}
+
+func TestOnlyEventsAndNamedObjectsAreWritable(t *testing.T) {
 	t.Parallel()
 	for variant, wantWritable := range map[string]int{"default": 3, "cert-manager": 0} {
 		objects := decode(t, render(t, variants[variant]))
@@ -215,6 +229,10 @@ func TestOnlyNamedObjectsAreWritable(t *testing.T) {
 		}
 		writable := 0
 		for _, rule := range rules {
+			if slices.Equal(rule.Resources, []string{"events"}) {
+				assert.Equal(t, []string{"create", "patch"}, rule.Verbs)
+				continue
+			}
 			assert.Subset(t, []string{"list", "watch", "update"}, rule.Verbs)
 			if slices.Contains(rule.Verbs, "update") || slices.Contains(rule.Resources, "secrets") {
 				assert.Len(t, rule.ResourceNames, 1, "%v", rule)

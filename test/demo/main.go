@@ -1,4 +1,5 @@
-// Command demo starts a local API server with the webhook, and applies the examples with kubectl.
+// Command demo starts a local API server with the webhook, and applies the examples with kubectl. It then starts
+// KubeRay and Kueue, and asks why a job does not run.
 package main
 
 import (
@@ -49,7 +50,8 @@ func run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	fmt.Fprintln(out, "\nBuilding raygate and installing its chart ...")
-	if _, err := gate.Install(ctx, c, ""); err != nil {
+	raygate, err := gate.Install(ctx, c, "")
+	if err != nil {
 		return err
 	}
 	for _, s := range steps {
@@ -57,7 +59,7 @@ func run(ctx context.Context, out io.Writer) error {
 			return err
 		}
 	}
-	return nil
+	return showStuck(ctx, c, raygate, out)
 }
 
 func (s step) show(ctx context.Context, c *cluster.Cluster, out io.Writer) error {

@@ -1,3 +1,5 @@
+//go:build e2e
+
 package main
 
 import (
@@ -8,12 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestDemoShowsOneMutatedOneWarnedAndOneDenied(t *testing.T) {
+func TestDemoShowsOneMutatedOneWarnedOneDeniedAndOneStuck(t *testing.T) {
 	t.Parallel()
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), &out), &out)
 	sections := strings.Split(out.String(), "\n# ")
-	require.Len(t, sections, 4)
+	require.Len(t, sections, 5)
 	mutated, warned, denied := sections[1], sections[2], sections[3]
 
 	assert.Contains(t, mutated, "rayjob.ray.io/train created")
@@ -25,4 +27,6 @@ func TestDemoShowsOneMutatedOneWarnedAndOneDenied(t *testing.T) {
 
 	assert.Contains(t, denied, "denied the request")
 	assert.Contains(t, denied, "[version-worker-mismatch]")
+
+	assert.Regexp(t, `RayJob default/tune is waiting: .*short of \S+ cpu`, sections[4])
 }

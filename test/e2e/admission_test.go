@@ -136,3 +136,21 @@ func TestScheduledJobIsQueued(t *testing.T) {
 		assert.NotEmpty(t, clusters.Items)
 	})
 }
+
+func TestAServiceIsQueuedWhereThePolicyAsks(t *testing.T) {
+	t.Parallel()
+	s := newSpace(t, "services", nil)
+	assert.Equal(t, []string{"kueue-queue-required"}, gate.Create(t, kube.Account, fixture.RayService(s.name)).Rules())
+
+	s.addQueue("batch", fixture.MarkDefault)
+	service := fixture.RayService(s.name)
+	answer := gate.Create(t, kube.Account, service)
+	require.NoError(t, answer.Err)
+	assert.Empty(t, answer.Findings)
+	assert.Equal(t, "batch", fixture.Get(service, fixture.QueueLabel))
+	assert.Equal(t, true, fixture.Get(service, "spec.rayClusterConfig.suspend"))
+	s.eventually(func(t *assert.CollectT) {
+		assert.True(t, meta.IsStatusConditionTrue(s.workload(t).Status.Conditions, kueueapi.WorkloadAdmitted))
+		assert.Len(t, s.pods(t), 3)
+	})
+}

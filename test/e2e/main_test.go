@@ -21,6 +21,7 @@ policy:
   - {namespaces: [warn-*], mode: warn}
   - {namespaces: [warn-unmutated-*], defaults: {shutdownAfterJobFinishes: false, submitter: false}}
   - {namespaces: [strict-*], kueue: {whenNoQueue: deny}}
+  - {namespaces: [services-*], kueue: {whenNoQueue: deny, queueServices: true}}
   - {namespaces: [deadline-*], limits: {maxActiveDeadlineSeconds: 600}}
   - {namespaces: [deadline-deny-*], scheduledJobs: deny}
   - {namespaces: [excepted-*], limits: {maxWorkers: 1}}

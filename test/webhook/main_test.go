@@ -35,6 +35,16 @@ policy:
   - {namespaces: [fallback-*], kueue: {whenNoQueue: fallback, fallbackQueue: spare}}
   - {namespaces: [image-*], defaults: {submitterImage: "registry.example.com/submitter:1"}}
   - {namespaces: [off-*], defaults: {queue: false, suspend: false, shutdownAfterJobFinishes: false, submitter: false}}
+  - namespaceSelector: {matchLabels: {tier: research}}
+    contact: "Ask in #ml-platform."
+    limits: {maxResources: {nvidia.com/gpu: 4}}
+    custom:
+    - id: owners-only
+      expression: "!('owner' in namespaceObject.metadata.annotations) || namespaceObject.metadata.annotations.owner in request.userInfo.groups"
+      message: only the namespace's owners may run Ray here
+  - {namespaceSelector: {matchLabels: {tier: research}}, expires: 2020-01-01, mode: audit}
+  exceptions:
+  - {limits: {maxResources: {nvidia.com/gpu: 12}}, objects: [{namespace: team-*, name: paper}], reason: a deadline, expires: 2999-01-01}
   custom:
   - id: no-repeated-arguments
     expression: groups.all(g, g.template.?spec.?containers.orValue([]).all(c, c.?args.orValue([]).all(a, c.args.exists_one(b, a == b))))

@@ -39,7 +39,9 @@ func TestParity(t *testing.T) {
 		}
 		for name, bad := range map[string]bool{"bad": true, "good": false} {
 			s := sample{example, fmt.Sprintf("%s#%d-%s", example.Rule, i, name), bad}
-			if example.WithoutKueue {
+			if example.Offline && bad {
+				continue
+			} else if example.WithoutKueue {
 				withoutKueue = append(withoutKueue, s)
 				continue
 			}
@@ -125,7 +127,7 @@ func (w world) compare(t *testing.T, s sample) {
 		if answer.Err != nil && !answer.Denied {
 			require.True(c, apierrors.IsInvalid(answer.Err) || apierrors.IsBadRequest(answer.Err) || apierrors.IsNotFound(answer.Err), "got %v", answer.Err)
 			// This cluster has the newest CRDs. test/releases sends the examples to the older ones.
-			older := strings.Contains(s.PolicyFile(), "kuberay: {version") && strings.Contains(answer.Err.Error(), "unknown field")
+			older := pinsKubeRay.MatchString(s.PolicyFile()) && strings.Contains(answer.Err.Error(), "unknown field")
 			assert.True(c, older || slices.ContainsFunc(offline.findings, predictsRefusal), "the API server says: %v\noffline: %v", answer.Err, offline.findings)
 			return
 		}
@@ -137,6 +139,8 @@ func (w world) compare(t *testing.T, s sample) {
 		assert.Equal(t, unmutated(t, &offline.mutated), contentOf(stored))
 	}
 }
+
+var pinsKubeRay = regexp.MustCompile(`(?s)kuberay:.*version:`)
 
 func predictsRefusal(f gate.Finding) bool {
 	return f.Severity == finding.Error && (strings.HasPrefix(f.Rule, "schema-") || f.Rule == "input-syntax")

@@ -189,9 +189,10 @@ func (w world) runOffline(t *testing.T, manifest string) offlineAnswer {
 	for _, match := range regexp.MustCompile(regexp.QuoteMeta(filepath.Base(file))+`:\d+: \w+ \S+: ((?:set|added) .*)`).FindAllSubmatch(stderr, -1) {
 		a.changes = append(a.changes, string(match[1]))
 	}
-	// The object comes before the stand-ins, unless it cannot be read; then the API server refuses it too.
-	first, _, _ := bytes.Cut(stdout, []byte("\n"))
-	require.NoError(t, utiljson.Unmarshal(first, &a.mutated.Object))
+	// An object that cannot be read is not printed, and the API server refuses it too.
+	if first, _, _ := bytes.Cut(stdout, []byte("\n")); len(first) > 0 {
+		require.NoError(t, utiljson.Unmarshal(first, &a.mutated.Object))
+	}
 	return a
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"raygate.io/raygate/test/internal/fixture"
+	"raygate.io/raygate/test/internal/gate"
 	"raygate.io/raygate/test/internal/tools"
 )
 
@@ -107,4 +108,23 @@ func TestItIsAKubectlPlugin(t *testing.T) {
 	out, err = kubectl("raygate", "why", "--help")
 	require.NoError(t, err, out)
 	assert.Contains(t, out, "Usage:\n  kubectl raygate why ")
+}
+
+func TestItShowsDenials(t *testing.T) {
+	t.Parallel()
+	mismatched := set(fixture.WorkerContainer+".image", "rayproject/ray:2.51.0")
+	s := newSpace(t, "enforce")
+	require.True(t, gate.Create(t, kube.Account, fixture.RayJob(s.name, mismatched)).Denied)
+	a := s.expect(tenant, "rayjob/sample", want{state: "denied", cause: "create-denied", says: "raygate denied its creation"})
+	require.Len(t, a.Denials, 1)
+	assert.Contains(t, a.Denials[0].Message, "[version-worker-mismatch]")
+	assert.Contains(t, s.run(t, tenant, "-n", s.name).stdout, "1 denied")
+
+	s = newSpace(t, "warn")
+	s.create(fixture.RayJob, mismatched)
+	s.eventually(func(t *assert.CollectT) {
+		r, _ := s.ask(t, tenant, "-n", s.name, "rayjob/sample")
+		require.Len(t, r.Objects[0].Denials, 1)
+		assert.Equal(t, "WouldDeny", r.Objects[0].Denials[0].Reason)
+	})
 }

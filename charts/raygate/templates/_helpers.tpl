@@ -25,6 +25,11 @@
 {{- $port -}}
 {{- end -}}
 
+{{/* Empty if Events are off. Values that an upgrade reuses may lack the key. */}}
+{{- define "raygate.events" -}}
+{{- if dig "enabled" true (.Values.events | default dict) }}on{{ end -}}
+{{- end -}}
+
 {{- define "raygate.selector" -}}
 app.kubernetes.io/name: raygate
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
@@ -70,7 +75,7 @@ metadata:
 {{- $outside := dict "key" "kubernetes.io/metadata.name" "operator" "NotIn" "values" $excluded -}}
 {{- $_ := set $selector "matchExpressions" (prepend ($selector.matchExpressions | default list) $outside) -}}
 admissionReviewVersions: [v1]
-sideEffects: None
+sideEffects: {{ if and (eq .path "/validate") (include "raygate.events" .root) }}NoneOnDryRun{{ else }}None{{ end }}
 matchPolicy: Equivalent
 failurePolicy: {{ .failurePolicy | default (get $values.webhook.failurePolicy (lower .operation)) }}
 timeoutSeconds: {{ $values.webhook.timeoutSeconds }}

@@ -64,6 +64,9 @@ spec:
             - --metrics-address=:{{ .Values.ports.metrics }}
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}s
             - --log-level={{ .Values.logLevel }}
+            {{- if include "raygate.events" . }}
+            - --events
+            {{- end }}
             {{- range $group, $on := .Values.context }}
             {{- if not $on }}
             - --without={{ $group }}

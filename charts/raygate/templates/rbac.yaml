@@ -12,6 +12,11 @@ metadata:
     {{- include "raygate.labels" . | nindent 4 }}
 rules:
   {{- include "raygate.watchRules" . | nindent 2 }}
+  {{- if include "raygate.events" . }}
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  {{- end }}
   {{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]

@@ -5,7 +5,7 @@ kind: MutatingWebhookConfiguration
 webhooks:
   - name: mutate.raygate.io
     reinvocationPolicy: IfNeeded
-    {{- include "raygate.webhook" (dict "root" . "path" "/mutate" "operation" "CREATE" "resources" "rayclusters, rayjobs") | nindent 4 }}
+    {{- include "raygate.webhook" (dict "root" . "path" "/mutate" "operation" "CREATE" "resources" "rayclusters, rayjobs, rayservices") | nindent 4 }}
   {{- if .Values.webhook.keepSubmitter }}
   - name: keep.mutate.raygate.io
     {{- include "raygate.webhook" (dict "root" . "path" "/mutate" "operation" "UPDATE" "resources" "rayjobs") | nindent 4 }}

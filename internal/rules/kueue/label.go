@@ -67,7 +67,7 @@ var kueueLabelInvalid = check.Rule{
 			// Kueue fills an empty label in only from a LocalQueue named "default".
 			fills := obj.Platform().Has(platform.EmptyLabelDefaulted)
 			if queue, known := state.LocalQueues.Get(obj.State(), obj.Meta.Namespace, "default"); !fills || queue == nil {
-				report.At(queuePath(obj), "the label is empty, and with no default queue to fill in Kueue refuses the object").Fix("name a LocalQueue, or remove the label").WarnIf(fills && !known)
+				report.At(queuePath(obj), "the label is empty, and with no default queue to fill in Kueue refuses the object").Fix("name a LocalQueue%s, or remove the label", queueNames(obj)).WarnIf(fills && !known)
 			}
 			return
 		}
@@ -91,7 +91,10 @@ var kueueQueueRequired = check.Rule{
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		wrapped, inQueue := obj.State().Wrapped(obj.Workload)
-		if obj.QueueLabel() != "" || obj.Service != nil || !obj.HasKueue() || inQueue {
+		if obj.QueueLabel() != "" || !obj.HasKueue() || inQueue {
+			return
+		}
+		if obj.Service != nil && (!obj.Policy().Kueue.QueueServices || !obj.Platform().Has(platform.RayServiceIntegration)) {
 			return
 		}
 		if obj.Unmanaged() == "" && !wrapped {
@@ -101,7 +104,7 @@ var kueueQueueRequired = check.Rule{
 			return
 		}
 		message := "the object has no queue, and the policy requires one in namespace " + check.Quote(obj.Meta.Namespace)
-		fix := "set the label to one of the namespace's LocalQueues"
+		fix := "set the label to one of the namespace's LocalQueues" + queueNames(obj)
 		switch {
 		case obj.Unmanaged() != "":
 			message, fix = message+", but "+obj.Unmanaged(), "use a kind and a namespace that Kueue manages, or ask for an exception"

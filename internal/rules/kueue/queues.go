@@ -2,6 +2,7 @@ package kueue
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -18,6 +19,28 @@ import (
 func localQueue(obj *facts.Object) *kueue.LocalQueue {
 	local, _ := state.LocalQueues.Get(obj.State(), obj.Meta.Namespace, obj.QueueLabel())
 	return local
+}
+
+// maxQueueNames keeps a fix on one line.
+const maxQueueNames = 8
+
+// queueNames lists the namespace's LocalQueues in brackets, or is empty if they are not in view.
+func queueNames(obj *facts.Object) string {
+	var names []string
+	for name := range state.LocalQueues.List(obj.State(), obj.Meta.Namespace) {
+		if len(names) == maxQueueNames {
+			names = append(names, "…")
+			break
+		}
+		names = append(names, check.Quote(name))
+	}
+	switch {
+	case len(names) > 0:
+		return " (" + strings.Join(names, ", ") + ")"
+	case obj.State().Known(state.LocalQueues.Descriptor):
+		return " (raygate sees none)"
+	}
+	return ""
 }
 
 // clusterQueue returns the ClusterQueue behind the object's queue, and its name.
@@ -48,7 +71,7 @@ var kueueQueueMissing = check.Rule{
 		if local == nil {
 			if facts.QueuesInView(obj) && kueue.ValidQueueName(obj.QueueLabel()) {
 				report.UnderQueue(queuePath(obj), "there is no LocalQueue %s in namespace %s, so the object stays suspended", check.Quote(obj.QueueLabel()), check.Quote(obj.Meta.Namespace)).
-					Fix("name one of the namespace's LocalQueues, or create this one")
+					Fix("name one of the namespace's LocalQueues%s, or create this one", queueNames(obj))
 			}
 		} else if queue, known := state.ClusterQueues.Get(obj.State(), "", local.ClusterQueue); known && queue == nil {
 			report.UnderQueue(queuePath(obj), "LocalQueue %s points to ClusterQueue %s, which does not exist, so the object stays suspended", check.Quote(obj.QueueLabel()), check.Quote(local.ClusterQueue)).
@@ -64,7 +87,7 @@ var kueueQueueStopped = check.Rule{
 	Applies:  facts.Queued,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		stopped := func(kind, name string) {
-			report.UnderQueue(queuePath(obj), "%s %s is stopped, so it admits nothing", kind, check.Quote(name)).Fix("use another queue, or have its stopPolicy set to None")
+			report.UnderQueue(queuePath(obj), "%s %s is stopped, so it admits nothing", kind, check.Quote(name)).Fix("use another of the namespace's queues%s, or have its stopPolicy set to None", queueNames(obj))
 		}
 		if local := localQueue(obj); local != nil && local.Stopped {
 			stopped("LocalQueue", obj.QueueLabel())

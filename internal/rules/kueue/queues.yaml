@@ -6,7 +6,7 @@
   finds:
   - field: metadata.labels[kueue.x-k8s.io/queue-name]
     message: there is no LocalQueue "bacth" in namespace "ml", so the object stays suspended
-    fix: name one of the namespace's LocalQueues, or create this one
+    fix: name one of the namespace's LocalQueues ("batch"), or create this one
 - rule: kueue-queue-missing
   both: *queued
   context:
@@ -37,7 +37,7 @@
   finds:
   - field: metadata.labels[kueue.x-k8s.io/queue-name]
     message: LocalQueue "batch" is stopped, so it admits nothing
-    fix: use another queue, or have its stopPolicy set to None
+    fix: use another of the namespace's queues ("batch"), or have its stopPolicy set to None
 
 - rule: kueue-flavor-missing
   both: *queued

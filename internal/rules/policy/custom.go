@@ -8,15 +8,10 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
-
 	"raygate.io/raygate/internal/celrule"
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/pkg/policy"
-	"raygate.io/raygate/pkg/workload"
 )
 
 // customTime is how long all the custom rules may take on one object. An update has two objects to judge.
@@ -37,7 +32,10 @@ func Custom(obj *facts.Object) []check.Rule {
 	once := func(build func(*facts.Object) any) func() any {
 		return sync.OnceValue(func() any { return build(obj) })
 	}
-	variables := map[string]any{"object": once(celObject), "groups": once(celGroups), "totals": once(celTotals), "rayVersion": version, "queue": obj.QueueLabel()}
+	variables := map[string]any{
+		"object": once(celObject), "groups": once(celGroups), "totals": once(celTotals), "rayVersion": version, "queue": obj.QueueLabel(),
+		celrule.NamespaceObject: once(celNamespace), celrule.Request: once(celRequest),
+	}
 	var rules []check.Rule
 	left := customTime
 	for _, custom := range obj.Policy().Custom {
@@ -52,6 +50,8 @@ func Custom(obj *facts.Object) []check.Rule {
 			case errors.Is(err, celrule.ErrTooCostly):
 				// The user chooses the object's size, so this is never a reason to pass.
 				report.At("spec", "the object is too large for the policy's rule to be checked: %s", check.OneLine(custom.Message)).Fix("make the object smaller").Unchecked = true
+			case (err != nil || !passes) && unknownTo(obj, &custom) != "":
+				reportUndecided(report, "spec", "rule %s depends on %s, which is not known here; it may say: %s", custom.ID, unknownTo(obj, &custom), check.OneLine(custom.Message))
 			case err != nil && custom.OnError == policy.ActionDeny:
 				report.At("spec", "the policy's rule could not be evaluated (%s): %s", check.OneLine(err.Error()), check.OneLine(custom.Message)).
 					Fix("%s", check.OneLine(cmp.Or(custom.Fix, "set the fields that the rule reads"))).Unchecked = true
@@ -63,52 +63,4 @@ func Custom(obj *facts.Object) []check.Rule {
 		}})
 	}
 	return rules
-}
-func celObject(obj *facts.Object) any {
-	object := map[string]any{}
-	_ = utiljson.Unmarshal(obj.JSON, &object) // The same text has been decoded already.
-	if metadata, ok := object["metadata"].(map[string]any); ok {
-		metadata["namespace"] = obj.Meta.Namespace
-	}
-	return object
-}
-
-func celGroups(obj *facts.Object) any {
-	groups := []any{}
-	for i, pod := range obj.UsedPods() {
-		g := pod.Group
-		if g == nil {
-			continue
-		}
-		template, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(g.Template)
-		group := map[string]any{
-			"name": g.Name, "head": g.Worker == nil, "image": g.Image(), "rayStartParams": g.Params, "template": template,
-			"replicas": 1, "minReplicas": 1, "maxReplicas": 1, "numOfHosts": g.Hosts(),
-			"pods": g.Pods(), "maxPods": obj.Cluster.MostPods(*g), "resources": celResources(obj.LargestPods()[i]),
-		}
-		if w := g.Worker; w != nil {
-			group["replicas"], group["minReplicas"], group["maxReplicas"] = *w.Replicas, *w.MinReplicas, *w.MaxReplicas
-		}
-		groups = append(groups, group)
-	}
-	return groups
-}
-
-func celTotals(obj *facts.Object) any {
-	if !obj.OwnsCluster() {
-		return map[string]any{"workers": 0, "maxWorkers": 0, "resources": celResources(nil), "maxResources": celResources(nil)}
-	}
-	return map[string]any{
-		"workers": obj.Workers(workload.Group.Pods), "maxWorkers": obj.Workers(obj.Cluster.MostPods),
-		"resources": celResources(obj.TotalResources(workload.Group.Pods)), "maxResources": celResources(obj.TotalResources(obj.Cluster.MostPods)),
-	}
-}
-
-// celResources always has cpu and memory, so that expressions need not test for them.
-func celResources(list corev1.ResourceList) map[string]float64 {
-	amounts := map[string]float64{"cpu": 0, "memory": 0}
-	for name, amount := range list {
-		amounts[string(name)] = amount.AsFloat64Slow()
-	}
-	return amounts
 }

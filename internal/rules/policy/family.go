@@ -22,4 +22,5 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	limitDeadline,
 	limitTTL,
 	limitRequiredLabel,
+	policyUndecided,
 }}

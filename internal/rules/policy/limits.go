@@ -1,14 +1,17 @@
 package policy
 
 import (
+	"fmt"
 	"math"
 
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/ptr"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/policy"
 )
 
 var limitWorkers = check.Rule{
@@ -20,11 +23,24 @@ var limitWorkers = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if most := obj.Policy().Limits.MaxWorkers; most != nil {
 			if workers := obj.Workers(obj.Cluster.MostPods); workers > *most {
-				report.At(obj.Cluster.Path.Child("workerGroupSpecs"), "the cluster can have %d workers, and the policy allows %d", workers, *most).
-					Fix("lower replicas, or maxReplicas under autoscaling").WithAmount("workers", float64(workers))
+				f := report.At(obj.Cluster.Path.Child("workerGroupSpecs"), "the cluster can have %d workers %s, and the policy allows %d", workers, arithmetic(workerTerms(obj)), *most).
+					Fix("lower replicas, or maxReplicas under autoscaling")
+				overLimit(obj, f, policy.MaxWorkers, "workers", float64(workers))
 			}
 		}
 	},
+}
+
+func workerTerms(obj *facts.Object) (terms []term) {
+	for _, g := range obj.Cluster.Workers() {
+		pods := obj.Cluster.MostPods(g)
+		text := fmt.Sprintf("%d in %s", pods, check.GroupName(g))
+		if hosts := g.Hosts(); hosts > 1 {
+			text = fmt.Sprintf("%d × %d hosts in %s", pods/hosts, hosts, check.GroupName(g))
+		}
+		terms = append(terms, term{*resource.NewQuantity(pods, resource.DecimalSI), text})
+	}
+	return terms
 }
 
 var limitWorkerGroups = check.Rule{
@@ -35,8 +51,9 @@ var limitWorkerGroups = check.Rule{
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if most, groups := obj.Policy().Limits.MaxWorkerGroups, int64(len(obj.Cluster.Workers())); most != nil && groups > *most {
-			report.At(obj.Cluster.Path.Child("workerGroupSpecs"), "the cluster has %d worker groups, and the policy allows %d", groups, *most).
-				Fix("merge or remove groups").WithAmount("groups", float64(groups))
+			f := report.At(obj.Cluster.Path.Child("workerGroupSpecs"), "the cluster has %d worker groups, and the policy allows %d", groups, *most).
+				Fix("merge or remove groups")
+			overLimit(obj, f, policy.MaxWorkerGroups, "groups", float64(groups))
 		}
 	},
 }
@@ -54,9 +71,11 @@ var limitDeadline = check.Rule{
 		}
 		field := obj.Job.Path.Child("activeDeadlineSeconds")
 		if deadline := obj.Job.ActiveDeadlineSeconds; deadline == nil {
-			report.At(field, "the job has no deadline, and the policy allows at most %d seconds", *most).Fix("set activeDeadlineSeconds").WithAmount("deadline", math.Inf(1))
+			f := report.At(field, "the job has no deadline, and the policy allows at most %d seconds", *most).Fix("set activeDeadlineSeconds")
+			overLimit(obj, f, policy.MaxActiveDeadlineSeconds, "deadline", math.Inf(1))
 		} else if int64(*deadline) > *most {
-			report.At(field, "the deadline is %d seconds, and the policy allows at most %d", *deadline, *most).Fix("lower it").WithAmount("deadline", float64(*deadline))
+			f := report.At(field, "the deadline is %d seconds, and the policy allows at most %d", *deadline, *most).Fix("lower it")
+			overLimit(obj, f, policy.MaxActiveDeadlineSeconds, "deadline", float64(*deadline))
 		}
 	},
 }
@@ -77,15 +96,17 @@ var limitTTL = check.Rule{
 		if job.DeletionStrategy != nil {
 			seconds, field = keptByRules(job.DeletionStrategy.DeletionRules), job.Path.Child("deletionStrategy")
 			fix = "write deletionRules that delete the cluster in time for jobStatus SUCCEEDED and for jobDeploymentStatus Failed"
-		} else if policy := rayv1.DeletionPolicyType(job.DeletionPolicy); policy == rayv1.DeleteNone || policy == rayv1.DeleteWorkers {
+		} else if deletion := rayv1.DeletionPolicyType(job.DeletionPolicy); deletion == rayv1.DeleteNone || deletion == rayv1.DeleteWorkers {
 			field, fix = job.Path.Child("deletionPolicy"), "use DeleteCluster"
-		} else if job.ShutsDown || policy != "" {
+		} else if job.ShutsDown || deletion != "" {
 			seconds, field, fix = float64(job.TTLSecondsAfterFinished), job.Path.Child("ttlSecondsAfterFinished"), "lower it"
 		}
 		if math.IsInf(seconds, 1) {
-			report.At(field, "the finished job can keep its cluster for ever, and the policy allows at most %d seconds", *most).Fix("%s", fix).WithAmount("ttl", seconds)
+			f := report.At(field, "the finished job can keep its cluster for ever, and the policy allows at most %d seconds", *most).Fix("%s", fix)
+			overLimit(obj, f, policy.MaxTTLSecondsAfterFinished, "ttl", seconds)
 		} else if seconds > float64(*most) {
-			report.At(field, "the finished job keeps its cluster for %.0f seconds, and the policy allows at most %d", seconds, *most).Fix("%s", fix).WithAmount("ttl", seconds)
+			f := report.At(field, "the finished job keeps its cluster for %.0f seconds, and the policy allows at most %d", seconds, *most).Fix("%s", fix)
+			overLimit(obj, f, policy.MaxTTLSecondsAfterFinished, "ttl", seconds)
 		}
 	},
 }

@@ -5,7 +5,7 @@
   good: {worker.maxReplicas: 2}
   finds:
   - field: spec.workerGroupSpecs
-    message: the cluster can have 12 workers, and the policy allows 8
+    message: the cluster can have 12 workers (3 × 4 hosts in group "workers"), and the policy allows 8
     fix: lower replicas, or maxReplicas under autoscaling
 - rule: limit-workers
   policy: {limits: {maxWorkers: 8}}
@@ -14,7 +14,7 @@
   good: {worker.replicas: 8}
   finds:
   - field: spec.workerGroupSpecs
-    message: the cluster can have 4611686014132420609 workers, and the policy allows 8
+    message: the cluster can have 4611686014132420609 workers (2147483647 × 2147483647 hosts in group "workers"), and the policy allows 8
     fix: lower replicas, or maxReplicas under autoscaling
 - rule: limit-workers
   policy: {limits: {maxWorkers: 100}, overrides: [{namespaces: ["m*"], limits: {maxWorkers: 2}}, {namespaces: [other], limits: {maxWorkers: 1}}]}
@@ -22,7 +22,7 @@
   good: {worker.replicas: 2}
   finds:
   - field: spec.workerGroupSpecs
-    message: the cluster can have 3 workers, and the policy allows 2
+    message: the cluster can have 3 workers (3 in group "workers"), and the policy allows 2 (set by overrides[0])
     fix: lower replicas, or maxReplicas under autoscaling
 - rule: limit-workers
   policy:
@@ -34,7 +34,7 @@
   good: {metadata.name: big-run}
   finds:
   - field: spec.workerGroupSpecs
-    message: the cluster can have 3 workers, and the policy allows 2
+    message: the cluster can have 3 workers (3 in group "workers"), and the policy allows 2
     fix: lower replicas, or maxReplicas under autoscaling
 - rule: limit-workers
   policy: {limits: {maxWorkers: 2}, allowIgnore: [limit-workers]}
@@ -42,7 +42,7 @@
   good: {metadata.annotations: {raygate.io/ignore: "replicas-clamped, limit-workers"}}
   finds:
   - field: spec.workerGroupSpecs
-    message: the cluster can have 3 workers, and the policy allows 2
+    message: the cluster can have 3 workers (3 in group "workers"), and the policy allows 2
     fix: lower replicas, or maxReplicas under autoscaling
 
 - rule: limit-worker-groups

@@ -2,7 +2,7 @@ package policy
 
 import (
 	"cmp"
-	"math"
+	"fmt"
 	"path"
 	"strings"
 
@@ -16,6 +16,7 @@ import (
 	"raygate.io/raygate/internal/ordered"
 	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/policy"
 	"raygate.io/raygate/pkg/workload"
 )
 
@@ -33,16 +34,19 @@ var limitResources = check.Rule{
 		if obj.OwnsCluster() {
 			total, field = obj.TotalResources(obj.Cluster.MostPods), obj.Cluster.Path
 		}
+		var submitter corev1.ResourceList
 		if template, path := obj.Job.Submitter(); template != nil {
-			if quantity.Add(total, beyondDefaultSubmitter(&template.Spec), 1); !obj.OwnsCluster() {
+			submitter = beyondDefaultSubmitter(&template.Spec)
+			if quantity.Add(total, submitter, 1); !obj.OwnsCluster() {
 				field = path
 			}
 		}
 		total = byLimit(total, limits)
 		for _, name := range quantity.Exceeding(total, limits) {
-			amount, most := total[name], limits[name].DeepCopy()
-			report.At(field, "the cluster can use %s %s at its largest, and the policy allows %s", plainly(amount), name, &most).
-				Fix("lower the replicas, maxReplicas or the pods' resources").WithAmount(string(name), amount.AsApproximateFloat64())
+			amount, sum := total[name], arithmetic(resourceTerms(obj, submitter, name))
+			f := report.At(field, "the cluster can use %s %s at its largest %s, and the policy allows %s", check.Amount(amount), name, sum, check.Amount(limits[name].DeepCopy())).
+				Fix("lower the replicas, maxReplicas or the pods' resources")
+			overLimit(obj, f, policy.MaxResource(name), string(name), amount.AsApproximateFloat64())
 		}
 		for name := range ordered.Entries(limits) {
 			if limitsDevices(name) {
@@ -51,6 +55,24 @@ var limitResources = check.Rule{
 			}
 		}
 	},
+}
+
+// resourceTerms returns what each group and the submitter add to one limit.
+func resourceTerms(obj *facts.Object, submitter corev1.ResourceList, limit corev1.ResourceName) (terms []term) {
+	if obj.OwnsCluster() {
+		for i, g := range obj.Groups() {
+			each, pods := matching(obj.LargestPods()[i], limit), obj.Cluster.MostPods(g)
+			total := each.DeepCopy()
+			total.Mul(pods)
+			text := check.Amount(each) + " in " + check.GroupName(g)
+			if pods > 1 {
+				text = fmt.Sprintf("%d pods × %s", pods, text)
+			}
+			terms = append(terms, term{total, text})
+		}
+	}
+	extra := matching(submitter, limit)
+	return append(terms, term{extra, check.Amount(extra) + " in the submitter"})
 }
 
 // beyondDefaultSubmitter returns what a submitter can use above KubeRay's own. That much is no part of the cluster,
@@ -65,15 +87,18 @@ func beyondDefaultSubmitter(spec *corev1.PodSpec) corev1.ResourceList {
 func byLimit(total, limits corev1.ResourceList) corev1.ResourceList {
 	amounts := corev1.ResourceList{}
 	for limit := range limits {
-		var sum resource.Quantity
-		for name, amount := range ordered.Entries(total) {
-			if matches, _ := path.Match(string(limit), string(name)); matches {
-				sum.Add(amount)
-			}
-		}
-		amounts[limit] = sum
+		amounts[limit] = matching(total, limit)
 	}
 	return amounts
+}
+
+func matching(amounts corev1.ResourceList, limit corev1.ResourceName) (sum resource.Quantity) {
+	for name, amount := range ordered.Entries(amounts) {
+		if matches, _ := path.Match(string(limit), string(name)); matches {
+			sum.Add(amount)
+		}
+	}
+	return sum
 }
 
 // limitsDevices reports whether a limit is on extended resources, whose names have a domain.
@@ -113,12 +138,4 @@ func hasLimit(obj *facts.Object, name corev1.ResourceName) bool {
 		}
 	}
 	return false
-}
-
-// plainly writes a sum. Quantity.String drops the suffix of amounts beyond exa.
-func plainly(amount resource.Quantity) string {
-	if amount.CmpInt64(math.MaxInt64) >= 0 {
-		return amount.AsDec().String()
-	}
-	return amount.String()
 }

@@ -5,7 +5,7 @@
   good: {worker.maxReplicas: 2}
   finds:
   - field: spec
-    message: the cluster can use 32 nvidia.com/gpu at its largest, and the policy allows 16
+    message: the cluster can use 32 nvidia.com/gpu at its largest (4 pods × 8 in group "workers"), and the policy allows 16
     fix: lower the replicas, maxReplicas or the pods' resources
 - rule: limit-resources
   policy: {limits: {maxResources: {cpu: 10}}}
@@ -14,14 +14,14 @@
   good: {metadata.annotations: {ray.io/ippr: '{"groups": {"workers": {"max-cpu": 2, "max-memory": "8Gi", "resize-timeout": 60}}}'}}
   finds:
   - field: spec
-    message: the cluster can use 13500m cpu at its largest, and the policy allows 10
+    message: the cluster can use 13500m cpu at its largest (4 pods × 3 in group "workers" + 1500m in the head), and the policy allows 10
     fix: lower the replicas, maxReplicas or the pods' resources
 - rule: limit-resources
   policy: {limits: {maxResources: {memory: 1Ti}}}
   bad: {worker.replicas: 2147483647, worker.maxReplicas: 2147483647, worker.numOfHosts: 2147483647}
   finds:
   - field: spec
-    message: the cluster can use 19807040610119340333266370560 memory at its largest, and the policy allows 1Ti
+    message: the cluster can use 19807040610119340333266370560 memory at its largest (4611686014132420609 pods × 4Gi in group "workers" + 4Gi in the head), and the policy allows 1Ti
     fix: lower the replicas, maxReplicas or the pods' resources
 - rule: limit-resources
   policy: &nvidia {limits: {maxResources: {nvidia.com/*: 4}}}
@@ -30,7 +30,7 @@
   good: {"workerRay.resources.limits[nvidia.com/mig-1g.5gb]": 1}
   finds:
   - field: spec
-    message: the cluster can use 6 nvidia.com/* at its largest, and the policy allows 4
+    message: the cluster can use 6 nvidia.com/* at its largest (2 pods × 3 in group "workers"), and the policy allows 4
     fix: lower the replicas, maxReplicas or the pods' resources
 - rule: limit-resources
   policy: *nvidia
@@ -39,7 +39,7 @@
   good: {headPod.overhead: null}
   finds:
   - field: spec
-    message: the cluster can use 8 nvidia.com/* at its largest, and the policy allows 4
+    message: the cluster can use 8 nvidia.com/* at its largest (8 in group "workers"), and the policy allows 4
     fix: lower the replicas, maxReplicas or the pods' resources
 - rule: limit-resources
   policy: *nvidia
@@ -61,7 +61,7 @@
   good: {workerPod.resourceClaims: [{name: gpus, resourceClaimTemplateName: eight-gpus}]}
   finds:
   - field: spec
-    message: the cluster can use 33 cpu at its largest, and the policy allows 10
+    message: the cluster can use 33 cpu at its largest (32 in group "workers" + 1 in the head), and the policy allows 10
     fix: lower the replicas, maxReplicas or the pods' resources
 - rule: limit-resources
   kind: RayJob
@@ -69,5 +69,5 @@
   bad: {job.submitterPodTemplate: {spec: {restartPolicy: Never, containers: [{name: submit, image: "rayproject/ray:2.54.0", resources: {limits: {cpu: 64}}}]}}}
   finds:
   - field: spec.rayClusterSpec
-    message: the cluster can use 65 cpu at its largest, and the policy allows 10
+    message: the cluster can use 65 cpu at its largest (63 in the submitter + 1 in the head + 1 in group "workers"), and the policy allows 10
     fix: lower the replicas, maxReplicas or the pods' resources
