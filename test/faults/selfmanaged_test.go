@@ -30,7 +30,7 @@ func pod(t *testing.T, address, policyDir string) *replica {
 	var deployment appsv1.Deployment
 	require.NoError(t, kube.Client.Get(t.Context(), client.ObjectKey{Namespace: releaseNamespace, Name: "raygate"}, &deployment))
 	return launch(t, address, append(deployment.Spec.Template.Spec.Containers[0].Args,
-		"--cert-dir="+t.TempDir(), "--policy="+filepath.Join(policyDir, "policy.yaml"), "--shutdown-delay=0")...)
+		"--cert-dir="+t.TempDir(), "--policy="+filepath.Join(policyDir, "policy.yaml"), "--lock=", "--shutdown-delay=0")...)
 }
 
 func policyIn(mode string) map[string]string {

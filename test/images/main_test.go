@@ -79,7 +79,7 @@ func (w *world) use(tags ...string) {
 func (w *world) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(w.t.Context(), program, args...)
 	cmd.Dir = w.dir
-	cmd.Env = append(os.Environ(), "HOME="+w.dir, "DOCKER_CONFIG="+w.dir, "XDG_CACHE_HOME="+w.dir, "PATH="+w.dir+":"+os.Getenv("PATH"))
+	cmd.Env = append(os.Environ(), "HOME="+w.dir, "DOCKER_CONFIG="+w.dir, "XDG_CACHE_HOME="+w.path("cache"), "PATH="+w.dir+":"+os.Getenv("PATH"))
 	return cmd
 }
 

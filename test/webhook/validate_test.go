@@ -104,7 +104,7 @@ func TestObjectsWithMissingPartsGetAClearAnswer(t *testing.T) {
 			t.Run(name+"/"+object.GetKind(), func(t *testing.T) {
 				answer, _ := dryRun(t, object)
 				assert.True(t, answer.Denied || apierrors.IsInvalid(answer.Err), "got %v", answer.Err)
-				assert.NotContains(t, answer.Rules(), "internal-error")
+				assert.NotContains(t, answer.Rules(), "internal-error", answer.Findings)
 			})
 		}
 	}
