@@ -56,6 +56,15 @@ func lineEnd(text []byte, offset int) int {
 func hunks(lines []udiff.Line) []*udiff.Hunk {
 	const context = udiff.DefaultContextLines
 	changed := func(line udiff.Line) bool { return line.Kind != udiff.Equal }
+	for start := 0; start < len(lines); start++ {
+		// Of neighbouring changes, all the old lines come first.
+		end := start
+		for end < len(lines) && changed(lines[end]) {
+			end++
+		}
+		slices.SortStableFunc(lines[start:end], func(a, b udiff.Line) int { return int(a.Kind - b.Kind) })
+		start = end
+	}
 	var all []*udiff.Hunk
 	from, to, open := 1, 1, false
 	for i, line := range lines {

@@ -118,7 +118,8 @@ func (e *editor) keepIfItReads(node *yaml.Node, splices []Splice, text string) b
 	line := e.text.LineAt(span.Start)
 	margin := e.text.Bytes[line.Start:span.Start]
 	key := strings.Repeat(" ", len(margin)-len(bytes.TrimLeft(margin, " -"))) + "k: "
-	doc, err := yamldoc.Parse(key + string(Spliced(e.text.Bytes[span.Start:span.End], inner)))
+	// kubectl ends a file's last line, if the file does not.
+	doc, err := yamldoc.Parse(key + strings.TrimSuffix(string(Spliced(e.text.Bytes[span.Start:span.End], inner)), "\n") + "\n")
 	if err != nil {
 		return false
 	}

@@ -1,6 +1,7 @@
 package yamledit_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -96,4 +97,23 @@ func TestExpandKeepsValuesAndComments(t *testing.T) {
 	assert.Equal(t, doc.Objects[0].Value, plain.Objects[0].Value)
 	assert.Contains(t, string(plain.Raw), "# head\na:\n  k: yes # note\n")
 	assert.NotContains(t, string(plain.Raw), "*x")
+}
+
+func TestBlocksStayBlocks(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	for range 2000 {
+		text := "l:\n- a: " + pick("|", ">") + pick("", "-", "+", "2") + pick("", " # note") + "\n    x"
+		for range random.IntN(5) {
+			text += pick(" y", "  é", "\ty", "\n    z", "\n      z", "\n\n    z", " \n    # z")
+		}
+		text += pick("\n  b: 1\n", "\n\n  # on b\n  b: 1\n", "\n", "")
+		doc := parse(t, strings.ReplaceAll(text, "\n", pick("\n", "\r\n")))
+		old := doc.Objects[0].Find("l[0].a").Value.Value
+		value := strings.NewReplacer("x", pick("x", `bash -c "x`), "y", pick("y", `"y"`, "y y"), "z", pick("z", `z \`, "z\nw"), "é", pick("é", "è")).Replace(old)
+		chunk, err := yamledit.Apply(doc, [][]yamledit.Edit{{{Field: "l[0].a", Value: value}}})
+		require.NoError(t, err, "%q to %q", text, value)
+		require.Regexp(t, `^l:\s+- a: [|>]`, string(chunk.Raw), "%q to %q", text, value)
+		require.Equal(t, strings.Count(text, "#"), strings.Count(string(chunk.Raw), "#"))
+	}
 }
