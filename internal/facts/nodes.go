@@ -29,6 +29,8 @@ type Node struct {
 	has Resources
 	// open says that resources which are not listed may be there too.
 	open bool
+	// bare says that the pod can have no accelerator but GPUs.
+	bare bool
 }
 
 // Amount returns how much of a resource the node has, which is infinite where that cannot be told.
@@ -37,9 +39,8 @@ func (n Node) Amount(name string) float64 {
 		return amount
 	}
 	// Ray adds these by itself, from the hardware that it finds.
-	detected := slices.ContainsFunc([]string{AcceleratorTypePrefix, "node:", "TPU", "neuron_cores", "NPU", "HPU"},
-		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	if n.open || detected {
+	starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	if n.open || starts(AcceleratorTypePrefix) || starts("node:") || !n.bare && slices.ContainsFunc([]string{"TPU", "neuron_cores", "NPU", "HPU"}, starts) {
 		return unknown
 	}
 	return 0
@@ -79,7 +80,7 @@ func nodeOf(s Start) Node {
 	if override, _ := s.Env("RAY_OVERRIDE_RESOURCES"); s.Mode != ThroughShell || s.Ray() == nil || override != nil {
 		return Node{has: Resources{}, open: true}
 	}
-	n := Node{has: Resources{"CPU": containerCPUs(s.Ray()), "GPU": ContainerGPUs(s.Group)}}
+	n := Node{has: Resources{"CPU": containerCPUs(s.Ray()), "GPU": ContainerGPUs(s.Group)}, bare: len(s.Resources) == 0 && !mayHaveOtherDevices(s.Group)}
 	for key, name := range map[string]string{"num-cpus": "CPU", "num-gpus": "GPU"} {
 		if number, ok := s.Number(key); ok {
 			n.has[name] = float64(number)
@@ -116,6 +117,19 @@ func containerCPUs(ray *corev1.Container) float64 {
 		}
 	}
 	return unknown
+}
+
+// mayHaveOtherDevices reports whether there is a way for an accelerator that is no GPU to reach the Ray container.
+func mayHaveOtherDevices(g workload.Group) bool {
+	ray, spec := g.Ray(), &g.Template.Spec
+	for name := range ray.Resources.Limits {
+		if strings.Contains(string(name), "/") && !strings.HasSuffix(string(name), "gpu") {
+			return true
+		}
+	}
+	return Privileged(ray) || len(ray.Resources.Claims) > 0 || spec.RuntimeClassName != nil ||
+		slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil }) ||
+		slices.ContainsFunc(ray.Env, func(env corev1.EnvVar) bool { return strings.Contains(env.Name, "_VISIBLE_") })
 }
 
 // Privileged reports whether a container sees every device of its node.

@@ -206,3 +206,46 @@
     field: spec.serveConfigV2
     message: 'applications[0].deployments[0].autoscaling_config.max_replicas: 10 replicas need 10 CPUs, and the cluster has at most 2, so Serve never scales that far'
     fix: lower it, or add workers
+
+- rule: serve-replica-fits-no-node
+  kind: RayService
+  both:
+    spec.serveConfigV2: |
+      applications:
+      - name: model
+        import_path: model:app
+        deployments:
+        - name: Model
+          ray_actor_options: {resources: {neuron_cores: 2}}
+  bad: {workerRay.resources.limits: {cpu: 1, memory: 4Gi, nvidia.com/gpu: 1}}
+  good: {workerRay.resources.limits: {cpu: 1, memory: 4Gi, aws.amazon.com/neuron: 1}}
+  finds:
+  - field: spec.serveConfigV2
+    message: 'applications[0].deployments[0].ray_actor_options: no single pod has 2 "neuron_cores", so the replica is never scheduled'
+    fix: ask for less, or give a worker group larger pods
+
+- rule: serve-replica-fits-no-node
+  kind: RayService
+  both:
+    workerRay.resources.limits: {cpu: 1, memory: 4Gi, google.com/tpu: 4}
+    workerPod.nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice, cloud.google.com/gke-tpu-topology: 2x2}
+  bad:
+    spec.serveConfigV2: |
+      applications:
+      - name: model
+        import_path: model:app
+        deployments:
+        - name: Model
+          ray_actor_options: {resources: {TPU: 8}}
+  good:
+    spec.serveConfigV2: |
+      applications:
+      - name: model
+        import_path: model:app
+        deployments:
+        - name: Model
+          ray_actor_options: {resources: {TPU: 4}}
+  finds:
+  - field: spec.serveConfigV2
+    message: 'applications[0].deployments[0].ray_actor_options: no single pod has 8 "TPU", so the replica is never scheduled'
+    fix: ask for less, or give a worker group larger pods

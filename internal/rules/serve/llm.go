@@ -194,6 +194,13 @@ func checkModel(obj *facts.Object, report *check.Reporter, app facts.LLMApp, m f
 	if perNode := options.Get("max_replicas_per_node"); perNode.Present() && !customServer {
 		refuse(perNode, "Serve refuses this beside the placement group that every model has", "remove it")
 	}
+	if own := m.Actor().Get("accelerator_type"); !own.Empty() && own.Data != m.AcceleratorType() && !customServer && !m.Get("placement_group_config").Present() {
+		fix := "move it beside model_loading_config"
+		if m.AcceleratorType() != "" {
+			fix = "remove it, since the model has its own"
+		}
+		refuse(own, "the replica's bundle does not get this accelerator type", fix).WarnIf(true)
+	}
 	if stats, metrics := m.Engine().Get("disable_log_stats"), m.Get("log_engine_metrics"); !stats.Empty() && (!metrics.Written() || facts.PydanticTrue(metrics)) {
 		refuse(stats, "the engine's metrics are on and need its statistics", "remove it, or set the model's log_engine_metrics: false")
 	}

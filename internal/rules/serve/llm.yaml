@@ -636,3 +636,31 @@
   - field: spec.serveConfigV2
     message: 'applications[0].args.llm_configs[0].deployment_config.autoscaling_config.max_replica: Ray does not know this key, and passes over it'
     fix: did you mean "max_replicas"?
+
+- rule: llm-conflict
+  kind: RayService
+  setting: *twoGPUs
+  bad:
+    spec.serveConfigV2: |
+      applications:
+      - name: llm
+        import_path: ray.serve.llm:build_openai_app
+        args:
+          llm_configs:
+          - model_loading_config: {model_id: chat}
+            deployment_config: {ray_actor_options: {accelerator_type: L4}}
+  good:
+    spec.serveConfigV2: |
+      applications:
+      - name: llm
+        import_path: ray.serve.llm:build_openai_app
+        args:
+          llm_configs:
+          - model_loading_config: {model_id: chat}
+            accelerator_type: L4
+            deployment_config: {ray_actor_options: {accelerator_type: L4}}
+  finds:
+  - severity: warning
+    field: spec.serveConfigV2
+    message: 'applications[0].args.llm_configs[0].deployment_config.ray_actor_options.accelerator_type: the replica''s bundle does not get this accelerator type, so the application fails to deploy'
+    fix: move it beside model_loading_config

@@ -22,16 +22,22 @@ var commonEngineArguments = strings.Fields(`tensor_parallel_size pipeline_parall
 	kv_cache_dtype quantization limit_mm_per_prompt speculative_config compilation_config download_dir chat_template load_format
 	dtype enable_lora max_loras max_lora_rank`)
 
-// misspeltArgument returns the common argument that is one or two letters away from a name, or "". Short names are
-// too much alike to tell.
+// foreignArguments gives vLLM's name for what other servers call otherwise.
+var foreignArguments = map[string]string{
+	"tp": "tensor_parallel_size", "tp_size": "tensor_parallel_size", "tensor_parallel_degree": "tensor_parallel_size", "pp_size": "pipeline_parallel_size",
+	"max_model_length": "max_model_len", "max_seq_len": "max_model_len", "context_length": "max_model_len", "mem_fraction_static": "gpu_memory_utilization",
+}
+
+// misspeltArgument returns the common argument that a name stands for, cuts short or misses by a letter or two, or "".
+// Short names are too much alike to tell.
 func misspeltArgument(name string) string {
 	const shortest = 12
-	if len(name) < shortest || slices.Contains(commonEngineArguments, name) {
-		return ""
+	if len(name) < shortest || foreignArguments[name] != "" || slices.Contains(commonEngineArguments, name) {
+		return foreignArguments[name]
 	}
 	for _, known := range commonEngineArguments {
 		longer := len(name) - len(known)
-		if len(known) >= shortest && -2 <= longer && longer <= 2 && levenshtein.ComputeDistance(name, known) <= 2 {
+		if strings.HasPrefix(known, name) || len(known) >= shortest && -2 <= longer && longer <= 2 && levenshtein.ComputeDistance(name, known) <= 2 {
 			return known
 		}
 	}
@@ -58,6 +64,8 @@ var llmEngineArgument = check.Rule{
 				refuse(report.AtKey(v, unknown), "move it beside engine_kwargs")
 			case name == "num_replicas" || name == "autoscaling_config" || name == "ray_actor_options" || name == "max_ongoing_requests":
 				refuse(report.AtKey(v, unknown), "move it under deployment_config")
+			case name == "temperature" || name == "top_p" || name == "top_k" || name == "max_tokens":
+				refuse(report.AtKey(v, unknown), "remove it, and send it with each request").WarnIf(true)
 			case (name == "model" || name == "served_model_name") && !obj.Ray().Before(platform.MiddleCheckedRay):
 				refuse(report.AtKey(v, "Ray sets this argument itself, so the model fails to start"), "remove it; model_loading_config names the model")
 			default:

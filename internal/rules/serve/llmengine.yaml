@@ -162,3 +162,38 @@
   - field: spec.serveConfigV2
     message: 'applications[0].args.llm_configs[0].deployment_config.ray_actor_options.num_gpus: this is added to the engine''s own GPU, and vLLM refuses a bundle of 2 GPUs'
     fix: remove ray_actor_options.num_gpus, since the engine reserves its own GPUs
+
+- rule: llm-engine-argument
+  kind: RayService
+  setting: *twoGPUs
+  bad:
+    spec.serveConfigV2: |
+      applications:
+      - name: llm
+        import_path: ray.serve.llm:build_openai_app
+        args:
+          llm_configs:
+          - model_loading_config: {model_id: chat}
+            engine_kwargs: {gpu_memory_util: 0.9, max_model_length: 4096, temperature: 0.7}
+  good:
+    spec.serveConfigV2: |
+      applications:
+      - name: llm
+        import_path: ray.serve.llm:build_openai_app
+        args:
+          llm_configs:
+          - model_loading_config: {model_id: chat}
+            engine_kwargs: {chat_template_content_format: auto, max_logprobs: 5, tokenizer_mode: auto}
+  finds:
+  - severity: warning
+    field: spec.serveConfigV2
+    message: 'applications[0].args.llm_configs[0].engine_kwargs.gpu_memory_util: vLLM has no such argument, so the model fails to start'
+    fix: did you mean "gpu_memory_utilization"?
+  - severity: warning
+    field: spec.serveConfigV2
+    message: 'applications[0].args.llm_configs[0].engine_kwargs.max_model_length: vLLM has no such argument, so the model fails to start'
+    fix: did you mean "max_model_len"?
+  - severity: warning
+    field: spec.serveConfigV2
+    message: 'applications[0].args.llm_configs[0].engine_kwargs.temperature: vLLM has no such argument, so the model fails to start'
+    fix: remove it, and send it with each request

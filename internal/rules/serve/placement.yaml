@@ -36,6 +36,7 @@
         deployments:
         - name: Model
           ray_actor_options: {num_gpus: 1.5, resources: {TPU: 3, neuron_cores: 0.5}}
+  both: {workerRay.resources.limits: {cpu: 8, memory: 32Gi, nvidia.com/gpu: 2, aws.amazon.com/neuron: 1}}
   good:
     spec.serveConfigV2: |
       applications:
