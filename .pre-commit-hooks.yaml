@@ -6,7 +6,7 @@
   language: golang
   # `go install` names the program after its folder, cmd/webhook.
   entry: webhook validate --skip-unrelated
-  files: (?i)\.(ya?ml|json)$
+  files: (?i)\.(ya?ml|json|tpl|tftpl|j2|template|tmpl|gotmpl|jinja2?)$
   require_serial: true
 
 - id: raygate-system
@@ -14,5 +14,5 @@
   description: Check KubeRay manifests with the raygate on the PATH.
   language: system
   entry: raygate validate --skip-unrelated
-  files: (?i)\.(ya?ml|json)$
+  files: (?i)\.(ya?ml|json|tpl|tftpl|j2|template|tmpl|gotmpl|jinja2?)$
   require_serial: true

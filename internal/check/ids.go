@@ -4,6 +4,7 @@ package check
 const (
 	InputSyntax   = "input-syntax"
 	InputLimit    = "input-limit"
+	RepeatedKey   = "input-repeated-key"
 	Unreadable    = "input-unreadable"
 	InternalError = "internal-error"
 )

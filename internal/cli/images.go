@@ -20,7 +20,6 @@ import (
 	"raygate.io/raygate/internal/imagelock"
 	"raygate.io/raygate/internal/images"
 	"raygate.io/raygate/internal/imagescan"
-	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/report"
 )
 
@@ -158,9 +157,9 @@ func (f *imagesFlags) collect(cmd *cobra.Command, paths []string) (*images.Used,
 		return nil, err
 	}
 	used := &images.Used{Policy: p}
-	sources, err := manifest.Find(paths, cmd.InOrStdin(), false)
+	input, err := new(searchFlags).find(cmd, paths, p, findPolicy(f.policy))
 	if err == nil {
-		err = used.AddFiles(sources)
+		err = used.AddFiles(input.Sources)
 	}
 	if err == nil && f.live {
 		err = f.addCluster(cmd, used)

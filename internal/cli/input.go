@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -16,23 +14,18 @@ import (
 	"raygate.io/raygate/internal/lint"
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/platform"
+	"raygate.io/raygate/internal/render"
 	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/policy"
 )
 
-// defaultPolicyFile is read from the working directory when no policy is named.
-const defaultPolicyFile = ".raygate.yaml"
-
 // loadPolicy reads the named policy file, else the default one, else returns the built-in policy.
 // Each line of an error starts with the file's name.
 func loadPolicy(path string) (*policy.Policy, error) {
-	if path == "" {
-		if _, err := os.Lstat(defaultPolicyFile); errors.Is(err, fs.ErrNotExist) {
-			return policy.Default(), nil
-		}
-		path = defaultPolicyFile
+	if path = findPolicy(path); path == "" {
+		return policy.Default(), nil
 	}
 	data, err := manifest.ReadFile(path)
 	if err != nil {
@@ -46,16 +39,19 @@ func loadPolicy(path string) (*policy.Policy, error) {
 }
 
 func addPolicyFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().StringVar(path, "policy", "", "the policy `file` (default "+defaultPolicyFile+" if it exists, else the built-in policy)")
+	cmd.Flags().StringVar(path, "policy", "", "the policy `file` (default: the nearest "+defaultPolicyFile+" up to the repository's root, else the built-in policy)")
 }
 
 // inputFlags are the flags that validate and mutate share.
 type inputFlags struct {
 	policy, queue, namespace string
 	lock                     string
-	asFound, live            bool
-	cluster                  clusterFlags
-	releases                 []platform.Target
+	live, render             bool
+	search                   searchFlags
+	// rendered is set by open.
+	rendered render.Result
+	cluster  clusterFlags
+	releases []platform.Target
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -67,6 +63,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	}
 	addPolicyFlag(cmd, &f.policy)
 	addLockFlag(cmd, &f.lock)
+	f.search.registerExclude(cmd)
 	f.cluster.register(cmd)
 	cmd.Flags().BoolVar(&f.live, "cluster", false, "take the platform and context from the live cluster")
 	cmd.Flags().StringVarP(&f.namespace, "namespace", "n", "", "the `name` of the namespace of objects that name none (default: with --cluster the kubeconfig's, else default)")
@@ -104,11 +101,17 @@ func (f *inputFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, []*
 	if err != nil {
 		return nil, nil, err
 	}
-	sources, err := manifest.Find(paths, cmd.InOrStdin(), f.asFound)
+	policyFile := findPolicy(f.policy)
+	input, err := f.search.find(cmd, paths, linter.Engine.Policy, policyFile)
 	if err != nil {
 		return nil, nil, err
 	}
-	return linter, sources, linter.Survey(sources)
+	if charts := listedCharts(linter.Engine.Policy, policyFile); !f.render {
+		f.rendered = render.Skip(&input, charts)
+	} else if f.rendered, err = render.Run(cmd.Context(), &input, charts); err != nil {
+		return nil, nil, oneLine(err)
+	}
+	return linter, f.rendered.Sources, oneLine(linter.Survey(f.rendered.Sources))
 }
 
 // choice is a flag that takes one of a few words.

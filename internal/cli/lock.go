@@ -22,7 +22,7 @@ func lockPath(named, policyPath string) string {
 	if named != "" {
 		return named
 	}
-	beside := filepath.Join(filepath.Dir(policyPath), imagelock.FileName)
+	beside := filepath.Join(filepath.Dir(findPolicy(policyPath)), imagelock.FileName)
 	if _, err := os.Lstat(beside); err == nil {
 		return beside
 	}

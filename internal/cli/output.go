@@ -41,7 +41,7 @@ func (f *outputFlags) print(cmd *cobra.Command, r *report.Report, p *policy.Poli
 		return err
 	}
 	// These formats have no place for the summary, without which an empty run looks like a clean one.
-	if f.format != "text" && f.format != "github" && (r.Objects == 0 || r.Templates+r.Patches > 0) {
+	if f.format != "text" && f.format != "github" && r.HasCaveats() {
 		fmt.Fprintln(cmd.ErrOrStderr(), r.Summary())
 	}
 	if r.Fails(options.FailOn) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,6 +21,7 @@ type validateFlags struct {
 	output                        outputFlags
 	crds, baseline, writeBaseline string
 	noMutate, fix, diff           bool
+	failOnUnchecked               bool
 }
 
 func newValidateCommand() *cobra.Command {
@@ -33,7 +35,8 @@ like anywhere in the input stand in for the cluster, and so does the output of r
 
 Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not run.`,
 		Example: `  raygate validate .
-  helm template ./chart | raygate validate -
+  helm template ./chart | raygate validate --fail-on-unchecked -
+  raygate validate --render --var TAG=2.54.0 deploy/
   raygate validate --cluster job.yaml
   raygate validate --fix jobs/`,
 		RunE: f.run,
@@ -43,7 +46,9 @@ Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not
 	flags := cmd.Flags()
 	flags.StringVar(&f.crds, "crds", "", "the `path` of a file or folder with the CRDs to use in place of the built-in ones")
 	flags.BoolVar(&f.noMutate, "no-mutate", false, "check the objects as written, for a cluster without the webhook")
-	flags.BoolVar(&f.input.asFound, "skip-unrelated", false, "treat named files like those in a folder: skip templates, patches and unrelated YAML")
+	f.input.search.registerReading(cmd)
+	flags.BoolVar(&f.input.render, "render", false, "check what the Helm charts and Kustomize overlays render to, with your own helm and kustomize")
+	flags.BoolVar(&f.failOnUnchecked, "fail-on-unchecked", false, "fail if anything about Ray was passed over, or no Ray object was found")
 	flags.BoolVar(&f.fix, "fix", false, "repair what has one safe answer, in place")
 	flags.BoolVar(&f.diff, "diff", false, "print what --fix would change, and change nothing")
 	flags.StringVar(&f.baseline, "baseline", "", "hide the findings that this `file` records")
@@ -89,16 +94,23 @@ func (f *validateFlags) run(cmd *cobra.Command, paths []string) error {
 		if accepted, err = baseline.Write(f.writeBaseline, r); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "Recorded %s in %s\n", report.Plural(len(r.Findings), "finding", "findings"), f.writeBaseline)
+		fmt.Fprintf(cmd.ErrOrStderr(), "Recorded %s in %s\n", report.Plural(len(r.Findings), "finding", "findings"), report.Printable(f.writeBaseline))
 	}
 	if accepted != nil {
 		accepted.Filter(r)
 	}
 	if !f.diff {
-		return f.output.print(cmd, r, linter.Engine.Policy)
+		return cmp.Or(f.output.print(cmd, r, linter.Engine.Policy), f.checkCoverage(r))
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), r.Summary())
 	if r.Fails(finding.Severity(f.output.failOn)) {
+		return errFindings
+	}
+	return f.checkCoverage(r)
+}
+
+func (f *validateFlags) checkCoverage(r *report.Report) error {
+	if f.failOnUnchecked && (r.Objects == 0 || len(r.Unchecked) > 0) {
 		return errFindings
 	}
 	return nil
@@ -109,7 +121,9 @@ func (f *validateFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, 
 	if err != nil {
 		return nil, nil, err
 	}
-	linter.NoMutate = f.noMutate
+	if linter.NoMutate = linter.Engine.Policy.Validate.NoMutate; cmd.Flags().Changed("no-mutate") {
+		linter.NoMutate = f.noMutate
+	}
 	if f.crds == "" {
 		linter.Schema = schema.For(linter.Platform().KubeRay)
 	} else if linter.Schema, err = schema.Load(f.crds); err != nil {
@@ -122,18 +136,23 @@ func (f *validateFlags) open(cmd *cobra.Command, paths []string) (*lint.Linter, 
 func (f *validateFlags) check(cmd *cobra.Command, linter *lint.Linter, sources []*manifest.Source) (*report.Report, error) {
 	fixed := 0
 	if f.fix || f.diff {
+		written := slices.DeleteFunc(slices.Clone(sources), func(s *manifest.Source) bool { return s.Origin != nil })
 		var err error
-		if fixed, err = repair(cmd, linter, sources, f.diff); err != nil {
+		if fixed, err = repair(cmd, linter, written, f.diff); err != nil {
 			return nil, err
 		}
 	}
 	progress, done := newProgress(cmd.ErrOrStderr(), linter.Now, len(sources))
 	defer done()
 	r, err := linter.Check(sources, progress)
+	r.Unchecked = append(r.Unchecked, f.input.rendered.Unchecked...)
+	for _, failure := range f.input.rendered.Failures {
+		r.Findings = append(r.Findings, linter.FaultFinding(failure.File, failure.Fault)...)
+	}
 	if f.diff {
 		r.Fixable = fixed
 	} else if f.fix {
 		r.Fixable, r.Fixed = 0, fixed
 	}
-	return r, err
+	return r, oneLine(err)
 }

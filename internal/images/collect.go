@@ -45,7 +45,11 @@ func (u *Used) AddFiles(sources []*manifest.Source) error {
 		if doc.Fault != nil || doc.Skipped == manifest.Template {
 			u.note("%s has a document that cannot be read as it is, so its images were passed over", c.Source.Name)
 		}
-		for _, o := range doc.Objects {
+		objects := doc.Objects
+		for _, inner := range doc.Embedded() {
+			objects = append(objects, inner.Objects...)
+		}
+		for _, o := range objects {
 			if !o.IsRay() {
 				continue
 			}

@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	json "github.com/go-json-experiment/json"
@@ -13,6 +14,7 @@ import (
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/snapshot"
+	"raygate.io/raygate/internal/state"
 )
 
 func (s *survey) addSnapshots(c *manifest.Chunk) {
@@ -46,8 +48,12 @@ func (s *survey) fill(cluster func(namespaces []string) error) error {
 	} else {
 		err = s.restoreSnapshot()
 	}
+	// Where the cluster has told of a kind, leaving the input's documents out would make them seem to be missing.
+	maps.DeleteFunc(s.uncertain, func(kind *state.Descriptor, _ bool) bool { return s.store.Snapshot().Known(kind) })
 	for key, chosen := range s.chosen {
-		s.store.Put(key.kind, chosen.Entry)
+		if !s.uncertain[key.kind] {
+			s.store.Put(key.kind, chosen.Entry)
+		}
 	}
 	if config, err := platform.ParseKueueConfig(s.kueueConfig); err == nil {
 		s.store.SetKueueConfig(config)

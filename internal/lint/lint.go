@@ -20,8 +20,8 @@ import (
 	"raygate.io/raygate/internal/verdict"
 	"raygate.io/raygate/pkg/engine"
 	"raygate.io/raygate/pkg/finding"
+	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/policy"
-	"raygate.io/raygate/pkg/workload"
 )
 
 // anyText lets through the bytes of a !!binary scalar, as kubectl does.
@@ -38,25 +38,20 @@ type Linter struct {
 	// Cluster, if set, fills the store from a live cluster, given the namespaces of the input's Ray objects.
 	Cluster func(namespaces []string) error
 	Now     time.Time
-}
 
-// result is what one chunk adds to a report.
-type result struct {
-	findings []report.Finding
-	passed   []report.Subject
-	objects  int
-	skipped  manifest.Skip
-	// rayUnknown is as in report.Report.
-	rayUnknown int
+	// stores holds the cluster as each rendered source with stand-ins of its own sees it.
+	stores map[*manifest.Source]*inventory.Store
 }
 
 // Check judges the sources. It calls progress, if that is set, as the report grows.
 func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)) (*report.Report, error) {
 	r := &report.Report{Platform: (*state.Store)(l.Engine.Store).Snapshot().Targets(l.Engine.Policy)}
-	var current, skipped *manifest.Source
+	var counted, skipped *manifest.Source
+	rendered := map[report.Finding]bool{}
 	err := manifest.Each(sources, l.checkChunk, func(c *manifest.Chunk, res result) error {
-		if c.Source != current {
-			current = c.Source
+		// A script or a template that has nothing to do with Ray was never meant as input.
+		if c.Source != counted && (c.Source.Form == manifest.Manifest || !c.Source.Found || res.objects+len(res.findings)+len(res.unchecked) > 0) {
+			counted = c.Source
 			r.Files++
 		}
 		if res.skipped != 0 && c.Source != skipped {
@@ -66,9 +61,20 @@ func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)
 				r.Patches++
 			}
 		}
-		r.Findings, r.Passed = append(r.Findings, res.findings...), append(r.Passed, res.passed...)
+		if c.Source.Origin != nil {
+			// A fault in a base is told once, however many overlays have it.
+			res.findings = slices.DeleteFunc(res.findings, func(f report.Finding) bool {
+				f.Subject = report.Subject{File: f.File}
+				repeat := rendered[f]
+				rendered[f] = true
+				return repeat
+			})
+		}
+		r.Findings, r.Passed, r.Unchecked = append(r.Findings, res.findings...), append(r.Passed, res.passed...), append(r.Unchecked, res.unchecked...)
 		r.Objects += res.objects
 		r.RayUnknown += res.rayUnknown
+		r.UnknownValues += res.unknownValues
+		r.NeedWebhook += res.needWebhook
 		for _, f := range res.findings {
 			if f.Fixable {
 				r.Fixable++
@@ -82,46 +88,9 @@ func (l *Linter) Check(sources []*manifest.Source, progress func(*report.Report)
 	return r, err
 }
 
-// Relevant spares parsing the many documents of a repository that cannot matter.
-func Relevant(c *manifest.Chunk) bool {
-	return !c.Source.Found || c.Mentions(workload.APIGroup, "Ray") || c.Mentions(reportedKinds...)
-}
-
-func (l *Linter) checkChunk(c *manifest.Chunk) result {
-	if !Relevant(c) {
-		return result{}
-	}
-	doc := c.Parse()
-	res := result{skipped: doc.Skipped}
-	if doc.Fault != nil {
-		res.findings = l.faultFinding(doc)
-	}
-	for _, o := range doc.Objects {
-		if !o.IsRay() {
-			res.findings = append(res.findings, l.standInFinding(o)...)
-			continue
-		}
-		judged := l.Judge(o, l.NoMutate)
-		subject, findings := subjectOf(doc, o.Kind, judged.Namespace, judged.Name), judged.InMode()
-		if judged.RayUnknown {
-			res.rayUnknown++
-		}
-		if res.objects++; len(findings) == 0 {
-			res.passed = append(res.passed, subject)
-		}
-		res.findings = append(res.findings, place(o, subject, findings)...)
-	}
-	slices.SortStableFunc(res.findings, func(a, b report.Finding) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Rule, b.Rule),
-			cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))
-	})
-	return res
-}
-
-// Judge returns the verdict on a Ray object.
-func (l *Linter) Judge(o *manifest.Object, noMutate bool) engine.Verdict {
-	stored, refused := l.Schema.Normalize(o.Value)
-	return l.Engine.Check(l.request(o, stored), engine.Offline{NoMutate: noMutate, Schema: append(duplicateFindings(o), refused...)})
+// FaultFinding reports a file that a tool could not turn into manifests.
+func (l *Linter) FaultFinding(file string, fault manifest.Fault) []report.Finding {
+	return l.placeFault(report.Subject{File: file}, fault)
 }
 
 func (l *Linter) request(o *manifest.Object, data []byte) engine.Request {
@@ -139,19 +108,31 @@ func (l *Linter) decide(subject report.Subject, ignore string, f finding.Finding
 }
 
 func subjectOf(doc *manifest.Document, kind, namespace, name string) report.Subject {
-	return report.Subject{File: doc.Source.Name, Template: doc.HelmSource(), Kind: kind, Namespace: namespace, Name: name}
+	subject := report.Subject{File: doc.Source.Name, Template: doc.HelmSource(), Kind: kind, Namespace: namespace, Name: name}
+	if origin := doc.Source.Origin; origin != nil {
+		subject.Template = origin.Name(doc)
+	}
+	return subject
 }
 
 func (l *Linter) faultFinding(doc *manifest.Document) []report.Finding {
-	f := finding.Finding{Rule: check.InputSyntax, Severity: finding.Error, Message: doc.Fault.Message, Fix: doc.Fault.Fix}
-	if doc.Fault.Limit {
+	subject, fault := subjectOf(doc, "", "", ""), *doc.Fault
+	if origin := doc.Source.Origin; origin != nil {
+		at := origin.Trace(doc, nil, manifest.Spot{})
+		subject.File, fault.Location = at.File, at.Location
+	}
+	return l.placeFault(subject, fault)
+}
+
+func (l *Linter) placeFault(subject report.Subject, fault manifest.Fault) []report.Finding {
+	f := finding.Finding{Rule: check.InputSyntax, Severity: finding.Error, Message: fault.Message, Fix: fault.Fix}
+	if fault.Limit {
 		f.Rule = check.InputLimit
 	}
 	var placed []report.Finding
-	subject := subjectOf(doc, "", "", "")
 	for _, f := range l.decide(subject, "", f) {
 		located := report.Of(subject, f)
-		located.Location = doc.Fault.Location
+		located.Location = fault.Location
 		placed = append(placed, located)
 	}
 	return placed
@@ -165,7 +146,7 @@ func (l *Linter) standInFinding(o *manifest.Object) []report.Finding {
 		return nil
 	}
 	_, _, err := readStandIn(kind, o, "")
-	if err == nil {
+	if err == nil || isTemplate(o) {
 		return nil
 	}
 	f := finding.Finding{Rule: check.Unreadable, Severity: finding.Warning, Fix: "correct the value"}
@@ -174,9 +155,13 @@ func (l *Linter) standInFinding(o *manifest.Object) []report.Finding {
 		f.Field, cause = finding.PathOf(semantic.JSONPointer.Tokens()), "the value does not fit the field's type"
 	}
 	f.Message = fmt.Sprintf("%s, so Ray objects are checked without this %s", cause, kind.Kind)
-	ignore, _, _ := unstructured.NestedString(o.Value, "metadata", "annotations", verdict.IgnoreAnnotation)
 	subject := writtenSubject(o)
-	return place(o, subject, l.decide(subject, ignore, f))
+	return place(o, subject, l.decide(subject, ignoredRules(o), f))
+}
+
+func ignoredRules(o *manifest.Object) string {
+	ignore, _, _ := unstructured.NestedString(o.Value, "metadata", "annotations", verdict.IgnoreAnnotation)
+	return ignore
 }
 
 // writtenSubject names an object on which there is no verdict.

@@ -63,8 +63,12 @@ func (l *Linter) mutateChunk(c *manifest.Chunk, asJSON bool) mutated {
 	if fault := doc.Fault; fault != nil {
 		m.fail(c, fault.Line, fault.Message)
 	}
-	if doc.Skipped != 0 {
+	if doc.Skipped != 0 || doc.Masked || c.Source.Form != manifest.Manifest {
+		if !manifest.AboutRay(c.Raw) {
+			return m
+		}
 		m.notes = append(m.notes, fmt.Sprintf("%s:%d: left out, as a template or a patch", c.Source.Name, c.Line+1))
+		return m
 	}
 	edits := make([][]yamledit.Edit, len(doc.Objects))
 	for i, o := range doc.Objects {

@@ -14,6 +14,7 @@ import (
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/snapshot"
 	"raygate.io/raygate/internal/state"
+	"raygate.io/raygate/pkg/inventory"
 	"raygate.io/raygate/pkg/workload"
 )
 
@@ -33,7 +34,8 @@ var standInKinds, reportedKinds = func() (all, reported []string) {
 // Survey fills the engine's store with the documents that stand in for the cluster or pin a release. It reads all the input, but
 // parses only what mentions such a kind. Kinds that few objects need are parsed only if the input has such an object.
 func (l *Linter) Survey(sources []*manifest.Source) error {
-	s := survey{store: (*state.Store)(l.Engine.Store), namespace: l.Namespace, chosen: map[standInKey]standIn{}, namespaces: sets.New[string]()}
+	s := survey{store: (*state.Store)(l.Engine.Store), namespace: l.Namespace, chosen: map[standInKey]standIn{}, namespaces: sets.New[string](),
+		uncertain: map[*state.Descriptor]bool{}, rendered: map[*manifest.Source]map[standInKey]state.Entry{}}
 	holders, needed := map[*state.Descriptor][]*manifest.Source{}, map[*state.Descriptor]bool{}
 	err := inParallel(sources, func(c *manifest.Chunk) {
 		if c.Mentions(standInKinds...) {
@@ -52,6 +54,8 @@ func (l *Linter) Survey(sources []*manifest.Source) error {
 				continue
 			}
 			needs, holds := c.Mentions(d.NeededBy), c.Mentions(d.Kind)
+			// The components of an AppWrapper are judged as if they named it as their owner.
+			needs = needs || holds && d == state.AppWrappers.Descriptor
 			s.mu.Lock()
 			if needed[d] = needed[d] || needs; holds {
 				holders[d] = append(holders[d], c.Source)
@@ -71,7 +75,24 @@ func (l *Linter) Survey(sources []*manifest.Source) error {
 	if err != nil {
 		return err
 	}
-	return s.fill(l.Cluster)
+	err = s.fill(l.Cluster)
+	l.stores = s.ownStores()
+	return err
+}
+
+// ownStores returns, for each rendered source with stand-ins, a store in which those count.
+func (s *survey) ownStores() map[*manifest.Source]*inventory.Store {
+	stores := map[*manifest.Source]*inventory.Store{}
+	for source, entries := range s.rendered {
+		own := s.store.Frozen()
+		for key, entry := range entries {
+			if !s.uncertain[key.kind] {
+				own.Put(key.kind, entry)
+			}
+		}
+		stores[source] = (*inventory.Store)(own)
+	}
+	return stores
 }
 
 // inParallel also spreads the reading of files over the cores, since that is most of a survey's work.
@@ -105,7 +126,11 @@ type survey struct {
 	mu    sync.Mutex
 	// chosen holds a digest of each stored document. Of several with one name the greatest digest wins, so that
 	// the order of the input does not matter.
-	chosen      map[standInKey]standIn
+	chosen map[standInKey]standIn
+	// rendered holds the stand-ins of each chart and overlay.
+	rendered map[*manifest.Source]map[standInKey]state.Entry
+	// uncertain holds the kinds with a stand-in that has placeholders. It may be any object, so none can be missed.
+	uncertain   map[*state.Descriptor]bool
 	kueueConfig string
 	snapshots   []*manifest.Object
 	// namespace is that of the documents which name none, and namespaces holds those of the Ray objects.
@@ -122,17 +147,32 @@ type standIn struct {
 func (s *survey) add(c *manifest.Chunk, wanted func(*state.Descriptor) bool) {
 	for _, o := range c.Parse().Objects {
 		if kind := state.StandIn(o.APIVersion, o.Kind); kind != nil && wanted(kind) {
-			if entry, data, err := readStandIn(kind, o, s.namespace); err == nil && entry.Value != nil {
-				s.put(kind, entry, sha256.Sum256(data))
+			if isTemplate(o) {
+				s.mu.Lock()
+				s.uncertain[kind] = true
+				s.mu.Unlock()
+			} else if entry, data, err := readStandIn(kind, o, s.namespace); err == nil && entry.Value != nil {
+				s.put(c.Source, kind, entry, sha256.Sum256(data))
 			}
 		}
 	}
 }
 
-func (s *survey) put(kind *state.Descriptor, entry state.Entry, digest [sha256.Size]byte) {
+// isTemplate reports whether a stand-in has values that are still to come.
+func isTemplate(o *manifest.Object) bool {
+	return o.Document.Lenient && len(strictOnly(placeholders(o))) > 0
+}
+
+func (s *survey) put(source *manifest.Source, kind *state.Descriptor, entry state.Entry, digest [sha256.Size]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := standInKey{kind, entry.Namespace, entry.Name}
+	if source.Origin != nil {
+		if s.rendered[source] == nil {
+			s.rendered[source] = map[standInKey]state.Entry{}
+		}
+		s.rendered[source][key] = entry
+	}
 	if rival, ok := s.chosen[key].Value.(*state.Referent); ok {
 		// Which of several ConfigMaps or claims a pod gets is not known, so it may have all that any has.
 		entry.Value = rival.Or(entry.Value.(*state.Referent))

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/placeholder"
 	"raygate.io/raygate/internal/yamldoc"
 	"raygate.io/raygate/pkg/finding"
 )
@@ -35,6 +36,19 @@ type Document struct {
 	// Fault is set, and Objects empty, if kubectl could not read the document and that is raygate's concern.
 	Fault   *Fault
 	Skipped Skip
+	// Unchecked is set if the document is about Ray, and was passed over.
+	Unchecked *Gap
+
+	// Lenient says that the document is not about to be applied, so that placeholders are unknown values.
+	Lenient bool
+	// Marked says that it may hold placeholders, and Masked that it parses only when they are taken for text.
+	Marked, Masked bool
+	// Otherwise is set for a template with conditions. It is the reading in which none of them holds.
+	Otherwise *Document
+
+	// derived is set if Text is not the chunk's own, and part if the document lies within another.
+	derived *derivation
+	part    bool
 }
 
 // Fault is why a document cannot be read.
@@ -45,13 +59,11 @@ type Fault struct {
 	Limit bool
 }
 
-// The expressions are compiled on demand, since most runs meet no broken document.
-var (
-	rayHeader = lazyRegexp(`apiVersion["']?\s*:?\s*["']?ray\.io\b|(?m:^|[{,]\s*|")kind["']?\s*:\s*["']?Ray(Cluster|Job|Service|CronJob)\b`)
-	// placeholder matches the marks of Go templates and Jinja where a key or a value should start.
-	placeholder = lazyRegexp(`(?m)(^[ \t]*|[:-][ \t]+)(\{\{|\{%)`)
-)
+// templateMark matches the marks of Go templates, Jinja and Terraform where a key or a value should start, and a
+// variable that stands for whole lines.
+var templateMark = lazyRegexp(`(?m)(^[ \t]*|[:-][ \t]+)(\{\{|\{%|%\{)|^[ \t]*(\$[{(A-Z]|__[A-Z])`)
 
+// lazyRegexp compiles on demand, since most runs meet no broken document.
 func lazyRegexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
@@ -72,40 +84,73 @@ var letterEscape = lazyRegexp(`\\(x|u00|U000000)[4-7]`)
 // Parse reads the chunk. In a file that was only found, what has nothing to do with Ray is never a Fault.
 func (c *Chunk) Parse() *Document {
 	d := &Document{Chunk: c, Text: &Text{Bytes: c.body()}}
-	skip := Skip(0)
+	if len(c.Source.variables) > 0 && c.Source.Form != Program && placeholder.MayHold(c.Raw) {
+		d.fill(c.Source.variables)
+	}
 	switch {
+	case c.Source.Form == Program:
+		d.readProgram()
+	case c.Source.Form == Markdown:
+		if !c.Whole() {
+			d.Fault = d.fault(&yamldoc.Error{Message: d.excess(), Limit: true})
+		}
 	case c.Source.patch:
-		skip = Patch
+		d.skip(Patch, PatchReason)
 	case c.Source.inChart && bytes.Contains(c.Raw, []byte("{{")):
-		skip = Template
+		d.skip(Template, "the template of a Helm chart is checked only with --render, and only if the values switch it on")
 	default:
-		if d.Fault = d.parse(); d.Fault == nil {
-			return d
-		}
-		d.Objects = nil
-		if !d.Fault.Limit && placeholder().Match(c.Raw) {
-			skip, d.Fault.Fix = Template, "render the template first, as in: helm template CHART | raygate validate -"
-		}
-	}
-	if !c.Source.Found {
-		return d
-	}
-	aboutRay := rayHeader().Match(c.Raw[:min(len(c.Raw), maxSearchBytes)])
-	if aboutRay {
-		d.Skipped = skip
-	}
-	if !aboutRay || skip != 0 {
-		d.Fault = nil
+		d.read(c.Source.Found)
 	}
 	return d
 }
 
-func (d *Document) parse() *Fault {
+// PatchReason says why a Kustomize patch is not checked.
+const PatchReason = "a Kustomize patch is checked only through its overlay, with --render"
+
+func (d *Document) read(lenient bool) {
+	d.Lenient, d.Marked = lenient, placeholder.MayHold(d.Text.Bytes)
+	if d.Fault = d.parse(d.Text); d.Fault == nil {
+		return
+	}
+	d.Objects = nil
+	templated := d.Marked && !d.Fault.Limit
+	switch {
+	case !lenient:
+		if mark := placeholder.First(d.Fault.Excerpt.Before + d.Fault.Excerpt.Marked + d.Fault.Excerpt.After); templated && mark != "" {
+			d.Fault.Message += "; " + finding.Quote(mark) + " looks like a placeholder"
+		} else if !templated || !templateMark().Match(d.Text.Bytes) {
+			return
+		}
+		d.Fault.Fix = "render the template first, as in: helm template CHART | raygate validate --fail-on-unchecked -"
+	case templated && (AboutRay(d.Text.Bytes) || d.Mentions("ray.io/", "kueue.x-k8s.io/v1")) && d.parseTemplate():
+	case templated && templateMark().Match(d.Text.Bytes), d.Source.Form == TemplateFile && !d.Fault.Limit:
+		line := d.Fault.Line
+		if d.skip(Template, templateReason(d.Text.Bytes)); d.Unchecked != nil {
+			d.Unchecked.Line = line
+		}
+	case !AboutRay(d.Text.Bytes):
+		d.Fault = nil
+	}
+}
+
+// skip passes over the document, and notes that if it is about Ray.
+func (d *Document) skip(kind Skip, reason string) {
+	if d.Fault = nil; AboutRay(d.Text.Bytes) {
+		d.Skipped, d.Unchecked = kind, d.gap(reason)
+	}
+}
+
+// parse reads a text whose lines and columns are those of the document's.
+func (d *Document) parse(text *Text) *Fault {
 	if rest := bytes.TrimSpace(bytes.TrimPrefix(d.Head(), separator)); len(rest) > 0 && rest[0] != '#' {
 		line := strings.TrimSpace(string(d.Head()))
+		location := Location{Line: d.Line + 1, Column: 1, EndColumn: 1 + len(separator), Excerpt: excerpt((&Text{Bytes: []byte(line)}).secrets().shown, 0, len(separator))}
+		if d.part {
+			location = d.locate(Span{})
+		}
 		return &Fault{
-			Location: Location{Line: d.Line + 1, Column: 1, EndColumn: 1 + len(separator), Excerpt: excerpt([]byte(line), 0, len(separator))},
-			Message:  fmt.Sprintf("%s is not a document separator, so kubectl refuses the file", finding.Quote(line)),
+			Location: location,
+			Message:  fmt.Sprintf("%s is not a document separator, so kubectl refuses the file", finding.Quote(location.Excerpt.Before+location.Excerpt.Marked+location.Excerpt.After)),
 			Fix:      "put --- on a line of its own",
 		}
 	}
@@ -114,10 +159,13 @@ func (d *Document) parse() *Fault {
 		d.Text = &Text{Bytes: d.Text.Bytes[:min(len(d.Text.Bytes), excerptBytes)]}
 		return d.fault(&yamldoc.Error{Message: excess, Limit: true})
 	}
-	if err := d.parseRoots(); err != nil {
+	if err := d.parseRoots(text); err != nil {
 		return d.fault(err)
 	}
 	for _, root := range d.Roots {
+		if d.Masked {
+			unmask(root)
+		}
 		value, duplicates, err := yamldoc.Value(root)
 		if err != nil {
 			return d.fault(yamldoc.AsError(err))
@@ -150,15 +198,15 @@ func (d *Document) excess() string {
 }
 
 // parseRoots follows kubectl, which takes what fails as JSON for YAML in flow style.
-func (d *Document) parseRoots() *yamldoc.Error {
+func (d *Document) parseRoots(text *Text) *yamldoc.Error {
 	var jsonErr, err *yamldoc.Error
-	if looksLikeJSON(d.Text.Bytes) {
-		if d.Roots, jsonErr = parseJSON(d.Text); jsonErr == nil || jsonErr.Limit {
+	if looksLikeJSON(text.Bytes) {
+		if d.Roots, jsonErr = parseJSON(text); jsonErr == nil || jsonErr.Limit {
 			d.JSON = true
 			return jsonErr
 		}
 	}
-	if d.Roots, err = parseYAML(d.Text); err != nil && jsonErr != nil {
+	if d.Roots, err = parseYAML(text); err != nil && jsonErr != nil {
 		return jsonErr
 	}
 	return err
@@ -177,6 +225,7 @@ func (d *Document) fault(err *yamldoc.Error) *Fault {
 	} else {
 		fault.Message, fault.Fix = err.Message+", so kubectl cannot read the document", syntaxFix(d.Text, d.Text.LineAt(start))
 	}
+	fault.Message = d.Conceal(fault.Message)
 	return fault
 }
 

@@ -1,8 +1,13 @@
 package manifest
 
 import (
+	"io/fs"
+	"math"
 	"path/filepath"
+	"slices"
+	"sync"
 
+	"raygate.io/raygate/internal/ignore"
 	"raygate.io/raygate/internal/yamldoc"
 )
 
@@ -13,10 +18,59 @@ type layout struct {
 	patches map[string]bool
 	charts  map[string]bool
 	visited map[string]bool
+
+	workDir string
+	// walked holds the folders whose kustomizations have all been read. The rest are searched for on demand.
+	walked []string
+	search sync.Mutex
 }
 
-func newLayout() *layout {
-	return &layout{patches: map[string]bool{}, charts: map[string]bool{}, visited: map[string]bool{}}
+func newLayout(workDir string) *layout {
+	return &layout{workDir: workDir, patches: map[string]bool{}, charts: map[string]bool{}, visited: map[string]bool{}}
+}
+
+// ListedAsPatch reports whether any kustomization in its repository lists a found file as a patch. That takes a
+// search of the repository, so it is only for a file that would otherwise draw a finding.
+func (s *Source) ListedAsPatch() bool {
+	l := s.layout
+	if l == nil {
+		return false
+	}
+	l.search.Lock()
+	defer l.search.Unlock()
+	within := func(dir string) bool { return ignore.Within(s.path, dir) }
+	root, budget := RepositoryRoot(filepath.Dir(s.path)), math.MaxInt
+	if root == "" && within(l.workDir) {
+		root, budget = l.workDir, maxEntriesOutsideRepository
+	}
+	if root != "" && !slices.ContainsFunc(l.walked, func(dir string) bool { return ignore.Within(root, dir) }) {
+		l.walked = append(slices.Clip(l.walked), root)
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // What cannot be read lists nothing.
+			switch budget--; {
+			case budget < 0:
+				return fs.SkipAll
+			case err != nil || entry.IsDir() && slices.Contains(toolFolders, entry.Name()):
+				return fs.SkipDir
+			case slices.Contains(kustomizationNames, entry.Name()):
+				l.readKustomization(path)
+			}
+			return nil
+		})
+	}
+	return l.patches[s.path]
+}
+
+// maxEntriesOutsideRepository keeps a run in a home folder from searching all of it.
+const maxEntriesOutsideRepository = 20_000
+
+// KustomizationIn returns the path of a folder's kustomization, or "".
+func KustomizationIn(dir string) string {
+	for _, name := range kustomizationNames {
+		if path := filepath.Join(dir, name); isRegular(path) {
+			return path
+		}
+	}
+	return ""
 }
 
 // inChart reports whether a folder lies within a Helm chart's templates.

@@ -21,7 +21,8 @@ type Location struct {
 	Excerpt   Excerpt
 }
 
-// Excerpt is a source line, cut into the stretch and what lies around it. An ellipsis stands for what is too long.
+// Excerpt is a source line, cut into the stretch and what lies around it. An ellipsis stands for what is too long,
+// and stars for a secret.
 type Excerpt struct{ Before, Marked, After string }
 
 // Locate returns where a field is written, or else its nearest parent. With onKey it points at the key
@@ -83,6 +84,9 @@ func pointAt(place yamldoc.Place) *yaml.Node {
 }
 
 func (d *Document) locate(span Span) Location {
+	if d.derived != nil {
+		return d.derived.from.locate(d.derived.span(span))
+	}
 	whole := d.Text.LineAt(span.Start)
 	span.Start = min(span.Start, whole.End)
 	span.End = min(max(span.End, span.Start), whole.End)
@@ -94,7 +98,7 @@ func (d *Document) locate(span Span) Location {
 	_, endColumn := d.Text.Position(span.End)
 	return Location{
 		Line: d.Line + bytes.Count(d.Head(), []byte("\n")) + line, Column: column, EndColumn: endColumn,
-		Excerpt: excerpt(d.Text.Bytes[whole.Start:whole.End], span.Start-whole.Start, span.End-whole.Start),
+		Excerpt: excerpt(d.Text.secrets().shown[whole.Start:whole.End], span.Start-whole.Start, span.End-whole.Start),
 	}
 }
 
@@ -111,7 +115,7 @@ func excerpt(line []byte, start, end int) Excerpt {
 		to++
 	}
 	end = min(end, to)
-	e := Excerpt{string(line[from:start]), string(line[start:end]), string(line[end:to])}
+	e := Excerpt{visible(line[from:start]), visible(line[start:end]), visible(line[end:to])}
 	if from > 0 {
 		e.Before = "…" + e.Before
 	}

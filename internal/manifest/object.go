@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"raygate.io/raygate/internal/placeholder"
 	"raygate.io/raygate/internal/yamldoc"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/workload"
@@ -64,6 +65,8 @@ func (d *Document) collect(t *tree, path finding.Path, value any, duplicates []y
 	case o.Value == nil:
 	case isList && o.Kind != "" || strings.HasSuffix(o.Kind, "List") && o.Value["spec"] == nil:
 		return d.collectItems(o, items)
+	case d.Lenient && d.Marked && placeholder.First(o.APIVersion+" "+o.Kind) != "":
+		d.skip(Template, "the apiVersion or the kind is a placeholder; give its value with --var")
 	case o.lacksGroup():
 		message := fmt.Sprintf("apiVersion %s has no kind %s, so kubectl refuses the object", finding.Quote(o.APIVersion), o.Kind)
 		if o.APIVersion == "" {
@@ -71,7 +74,7 @@ func (d *Document) collect(t *tree, path finding.Path, value any, duplicates []y
 		}
 		return d.shapeFault(o.Find("apiVersion"), message, "set apiVersion: ray.io/v1")
 	case d.Source.Found && o.IsRay() && o.Value["$patch"] != nil:
-		d.Skipped = Patch
+		d.skip(Patch, PatchReason)
 	default:
 		d.Objects = append(d.Objects, o)
 	}
@@ -114,6 +117,16 @@ func (o *Object) lacksGroup() bool {
 	return workload.Known(workload.APIGroup+"/v1", o.Kind) && o.Value["spec"] != nil &&
 		(!strings.Contains(group, ".") || group != strings.ToLower(group))
 }
+
+// InWrongGroup reports whether an object has the kind and the fields of one of KubeRay's, in another API group.
+func (o *Object) InWrongGroup() bool {
+	spec, _ := o.Value["spec"].(map[string]any)
+	return !o.IsRay() && workload.Known(workload.APIGroup+"/v1", o.Kind) &&
+		slices.ContainsFunc(kubeRayFields, func(field string) bool { return spec[field] != nil })
+}
+
+// kubeRayFields tell KubeRay's kinds from those of the same name in other projects.
+var kubeRayFields = []string{"headGroupSpec", "workerGroupSpecs", "rayClusterSpec", "rayClusterConfig", "clusterSelector", "serveConfigV2", "jobTemplate"}
 
 func (d *Document) shapeFault(place yamldoc.Place, message, fix string) *Fault {
 	return &Fault{Location: d.LocateNode(pointAt(place)), Message: message, Fix: fix}

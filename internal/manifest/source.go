@@ -25,9 +25,17 @@ type Source struct {
 	// Stream says that there is no file to read again or to write to.
 	Stream bool
 
-	// inChart and patch are set for Found files only.
+	Form Form
+	// Origin is set for what Helm or Kustomize has rendered. Name is then the file that describes it.
+	Origin Origin
+
+	// These are set for Found files only. The path is absolute.
 	inChart, patch bool
-	held           []byte
+	path           string
+	layout         *layout
+
+	held      []byte
+	variables map[string]string
 
 	// chunks holds a small file after its first reading, if room, which a run's sources share, has allowed that.
 	chunks []*Chunk

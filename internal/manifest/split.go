@@ -80,16 +80,17 @@ func (sp *splitter) run(source *Source, yield func(*Chunk) bool) error {
 	chunk := &Chunk{Source: source}
 	sp.buffer = sp.buffer[:0]
 	lines, offset, lineStart := 0, 0, true
+	whole := source.Form == Markdown || source.Form == Program
 	for {
 		// A line that is longer than the reader's buffer comes in pieces.
 		piece, err := sp.reader.ReadSlice('\n')
-		if lineStart && len(sp.buffer) > 0 && (bytes.HasPrefix(piece, separator) || sp.startsNextObject(chunk, piece)) {
+		if lineStart && !whole && len(sp.buffer) > 0 && (bytes.HasPrefix(piece, separator) || sp.startsNextObject(chunk, piece)) {
 			if !yield(sp.finish(chunk)) {
 				return nil
 			}
 			chunk = &Chunk{Source: source, Line: lines, Offset: offset}
 		}
-		if len(sp.buffer) == 0 && bytes.HasPrefix(piece, separator) || chunk.head > 0 && lines == chunk.Line && !chunk.cut {
+		if len(sp.buffer) == 0 && !whole && bytes.HasPrefix(piece, separator) || chunk.head > 0 && lines == chunk.Line && !chunk.cut {
 			chunk.head += len(piece)
 		}
 		if !chunk.cut {

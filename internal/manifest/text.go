@@ -19,8 +19,9 @@ type Text struct {
 	// counts U+0085, U+2028 and U+2029.
 	lines, breaks []int
 	// tails holds the offsets of the bytes that continue a character.
-	tails   []int
-	scalars map[*yaml.Node]*Text
+	tails     []int
+	scalars   map[*yaml.Node]*Text
+	concealed *secrets
 }
 
 const lineBreaks = "\r\n\u0085\u2028\u2029"

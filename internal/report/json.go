@@ -1,8 +1,13 @@
 package report
 
 import (
+	"bytes"
+	"fmt"
 	"io"
 	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,15 +31,24 @@ type jsonFinding struct {
 }
 
 type jsonSummary struct {
-	Files      int `json:"files"`
-	Objects    int `json:"objects"`
-	Errors     int `json:"errors"`
-	Warnings   int `json:"warnings"`
-	Templates  int `json:"skippedTemplates,omitzero"`
-	Patches    int `json:"skippedPatches,omitzero"`
-	Baselined  int `json:"baselined,omitzero"`
-	Fixed      int `json:"fixed,omitzero"`
-	RayUnknown int `json:"unknownRayVersion,omitzero"`
+	Files         int `json:"files"`
+	Objects       int `json:"objects"`
+	Errors        int `json:"errors"`
+	Warnings      int `json:"warnings"`
+	Templates     int `json:"skippedTemplates,omitzero"`
+	Patches       int `json:"skippedPatches,omitzero"`
+	Baselined     int `json:"baselined,omitzero"`
+	Fixed         int `json:"fixed,omitzero"`
+	RayUnknown    int `json:"unknownRayVersion,omitzero"`
+	Unchecked     int `json:"unchecked,omitzero"`
+	UnknownValues int `json:"placeholders,omitzero"`
+	NeedWebhook   int `json:"needWebhook,omitzero"`
+}
+
+type jsonGap struct {
+	File   string `json:"file"`
+	Line   int    `json:"line,omitzero"`
+	Reason string `json:"reason"`
 }
 
 type jsonTarget struct {
@@ -47,6 +61,10 @@ func (r *Report) writeJSON(w io.Writer) error {
 	for i, f := range r.Findings {
 		findings[i] = jsonFinding{f.Rule, f.Severity, f.File, f.Line, f.Column, f.Template, f.Kind, f.Namespace, f.Name, f.Field, f.Message, f.Fix}
 	}
+	unchecked := make([]jsonGap, len(r.Unchecked))
+	for i, gap := range r.Unchecked {
+		unchecked[i] = jsonGap(gap)
+	}
 	targets := map[string]jsonTarget{}
 	for _, t := range r.Platform {
 		if r.Objects > 0 {
@@ -54,13 +72,32 @@ func (r *Report) writeJSON(w io.Writer) error {
 		}
 	}
 	return encodeJSON(w, struct {
-		Findings []jsonFinding         `json:"findings"`
-		Summary  jsonSummary           `json:"summary"`
-		Platform map[string]jsonTarget `json:"platform,omitempty"`
-	}{findings, jsonSummary{r.Files, r.Objects, r.Count(finding.Error), r.Count(finding.Warning), r.Templates, r.Patches, r.Baselined, r.Fixed, r.RayUnknown}, targets})
+		Findings  []jsonFinding         `json:"findings"`
+		Unchecked []jsonGap             `json:"unchecked"`
+		Summary   jsonSummary           `json:"summary"`
+		Platform  map[string]jsonTarget `json:"platform,omitempty"`
+	}{findings, unchecked, jsonSummary{
+		r.Files, r.Objects, r.Count(finding.Error), r.Count(finding.Warning), r.Templates, r.Patches, r.Baselined, r.Fixed, r.RayUnknown,
+		len(r.Unchecked), r.UnknownValues, r.NeedWebhook,
+	}, targets})
 }
 
-// encodeJSON allows for file names that are not UTF-8.
+// encodeJSON allows for file names that are not UTF-8. It escapes the controls and direction marks that JSON would let
+// through to a terminal, which changes no value.
 func encodeJSON(w io.Writer, value any) error {
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), value, json.Deterministic(true))
+	data, err := json.Marshal(value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	for err == nil {
+		i := bytes.IndexFunc(data, func(r rune) bool { return r > '~' && !unicode.IsGraphic(r) })
+		if i < 0 {
+			_, err = fmt.Fprintf(w, "%s\n", data)
+			return err
+		}
+		r, size := utf8.DecodeRune(data[i:])
+		_, err = w.Write(data[:i])
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(w, `\u%04x`, unit)
+		}
+		data = data[i+size:]
+	}
+	return err
 }

@@ -12,13 +12,14 @@ import (
 
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/platform"
+	"raygate.io/raygate/internal/secret"
 	"raygate.io/raygate/pkg/finding"
 )
 
 // Subject is what a finding is about. A live object has no File, and a broken document has nothing else.
 type Subject struct {
 	File string
-	// Template is the file from which Helm rendered the document.
+	// Template is the Helm template or the Kustomize overlay from which the document was rendered.
 	Template              string
 	Kind, Namespace, Name string
 }
@@ -43,7 +44,7 @@ func Of(subject Subject, f finding.Finding) Finding {
 	if f.Line > 0 {
 		message = fmt.Sprintf("line %d of the embedded YAML: %s", f.Line, message)
 	}
-	return Finding{Subject: subject, Rule: f.Rule, Severity: f.Severity, Field: f.Field, Message: message, Fix: f.Fix}
+	return Finding{Subject: subject, Rule: f.Rule, Severity: f.Severity, Field: f.Field, Message: secret.Conceal(message), Fix: secret.Conceal(f.Fix)}
 }
 
 // Rule describes a rule, for the formats that carry help.
@@ -71,6 +72,12 @@ type Report struct {
 	Fixable int
 	// RayUnknown counts the objects with an image whose Ray version could not be told.
 	RayUnknown int
+	// Unchecked lists what is about Ray and was passed over.
+	Unchecked []manifest.Gap
+	// UnknownValues counts the placeholders that were taken as unknown values.
+	UnknownValues int
+	// NeedWebhook counts the objects that pass only thanks to the webhook's mutations.
+	NeedWebhook int
 }
 
 // Count returns how many findings have a severity.
@@ -87,6 +94,11 @@ func (r *Report) Count(severity finding.Severity) int {
 // Fails reports whether there is an error, or any finding if failOn is finding.Warning.
 func (r *Report) Fails(failOn finding.Severity) bool {
 	return r.Count(finding.Error) > 0 || failOn == finding.Warning && len(r.Findings) > 0
+}
+
+// HasCaveats reports whether the summary says something that the findings do not: that little or less than all was checked.
+func (r *Report) HasCaveats() bool {
+	return r.Objects == 0 || len(r.Unchecked) > 0 || r.NeedWebhook > 0
 }
 
 // Options says how to write a report.

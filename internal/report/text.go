@@ -40,6 +40,16 @@ func (r *Report) writeText(out *bufio.Writer, color bool) {
 	for i := range r.Findings {
 		w.finding(&r.Findings[i])
 	}
+	for _, gap := range r.Unchecked {
+		where := gap.File
+		if gap.Line > 0 {
+			where += ":" + strconv.Itoa(gap.Line)
+		}
+		fmt.Fprintf(w, "%s %s %s\n", w.paint(bold, Printable(where)+":"), w.paint(yellow, "unchecked:"), Printable(gap.Reason))
+	}
+	if len(r.Unchecked) > 0 {
+		fmt.Fprintln(w)
+	}
 	fmt.Fprint(w, r.JudgedFor())
 	fmt.Fprintln(w, w.paint(bold, r.Summary()))
 }
@@ -102,6 +112,9 @@ func (r *Report) Summary() string {
 	line := Plural(r.Objects, "Ray object", "Ray objects")
 	if r.Objects == 0 {
 		line = "No Ray object found"
+		if len(r.Unchecked) > 0 {
+			line = "No Ray object checked"
+		}
 	}
 	if r.Files > 0 {
 		line += " in " + Plural(r.Files, "file", "files")
@@ -116,8 +129,11 @@ func (r *Report) Summary() string {
 		{r.Fixable, fmt.Sprintf("--fix can repair %d", r.Fixable)},
 		{r.Fixed, fmt.Sprintf("%d repaired", r.Fixed)},
 		{r.Baselined, fmt.Sprintf("%d more in the baseline", r.Baselined)},
+		{len(r.Unchecked), fmt.Sprintf("%d unchecked", len(r.Unchecked))},
 		{r.Templates, "skipped " + Plural(r.Templates, "unrendered template", "unrendered templates")},
 		{r.Patches, "skipped " + Plural(r.Patches, "Kustomize patch", "Kustomize patches")},
+		{r.UnknownValues, Plural(r.UnknownValues, "placeholder", "placeholders") + " taken as unknown (--var fills them in)"},
+		{r.NeedWebhook, Plural(r.NeedWebhook, "object passes", "objects pass") + " only with the webhook's mutations (without the webhook, use --no-mutate)"},
 		{r.RayUnknown, r.RayUnknownNote()},
 	} {
 		if part.n > 0 {

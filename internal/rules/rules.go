@@ -56,7 +56,7 @@ var All = func() []check.Rule {
 	for _, family := range Families {
 		all = append(all, family.Rules...)
 	}
-	return all
+	return input.KnowingEachOther(all)
 }()
 
 // maxFindings bounds what all predictions together say of one object.

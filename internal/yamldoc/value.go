@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,6 +21,8 @@ type Duplicate struct {
 	Field finding.Path
 	// Key is the repeat and First the earlier one.
 	Key, First *yaml.Node
+	// Equal says that the value which the repeat replaces is the one that counts, so that nothing is lost.
+	Equal bool
 }
 
 // Value converts a node to map[string]any, []any, string, int64, float64, bool or nil. A whole number
@@ -107,7 +110,7 @@ func (c *converter) child(step finding.Step, node *yaml.Node) any {
 func (c *converter) mapping(node *yaml.Node) map[string]any {
 	c.depth++
 	fields := make(map[string]any, len(node.Content)/2)
-	repeated := false
+	var replaced map[*yaml.Node]any
 	for i := 0; i+1 < len(node.Content) && c.err == nil; i += 2 {
 		keyNode, valueNode := node.Content[i], node.Content[i+1]
 		if isMerge(keyNode) {
@@ -121,12 +124,16 @@ func (c *converter) mapping(node *yaml.Node) map[string]any {
 		if c.alias != nil || keyNode.Kind == yaml.AliasNode {
 			c.chargeAlias(keyNode, len(Resolve(keyNode).Value))
 		}
-		size := len(fields)
+		if earlier, repeated := fields[key]; repeated {
+			if replaced == nil {
+				replaced = map[*yaml.Node]any{}
+			}
+			replaced[keyNode] = earlier
+		}
 		fields[key] = c.child(finding.Step{Key: key, Index: -1}, valueNode)
-		repeated = repeated || len(fields) == size
 	}
-	if repeated && c.alias == nil && c.err == nil {
-		c.noteDuplicates(node)
+	if replaced != nil && c.alias == nil && c.err == nil {
+		c.noteDuplicates(node, fields, replaced)
 	}
 	c.depth--
 	return fields
@@ -156,7 +163,7 @@ func (c *converter) merge(fields map[string]any, node *yaml.Node) {
 }
 
 // noteDuplicates leaves out keys that only override merged ones.
-func (c *converter) noteDuplicates(node *yaml.Node) {
+func (c *converter) noteDuplicates(node *yaml.Node, fields map[string]any, replaced map[*yaml.Node]any) {
 	seen := map[string]*yaml.Node{}
 	path := sync.OnceValue(c.path)
 	for i := 0; i < len(node.Content) && c.err == nil; i += 2 {
@@ -164,7 +171,7 @@ func (c *converter) noteDuplicates(node *yaml.Node) {
 		key, _ := Key(keyNode)
 		if first, ok := seen[key]; ok {
 			c.chargePath(keyNode, c.pathLength+len(key))
-			c.duplicates = append(c.duplicates, Duplicate{path().Key(key), keyNode, first})
+			c.duplicates = append(c.duplicates, Duplicate{path().Key(key), keyNode, first, reflect.DeepEqual(replaced[keyNode], fields[key])})
 		} else if !isMerge(keyNode) {
 			seen[key] = keyNode
 		}

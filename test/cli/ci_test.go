@@ -51,7 +51,7 @@ func TestPreCommitHooks(t *testing.T) {
 				args = append(args, name)
 			}
 		}
-		assert.Contains(t, r.run(0, args...).stdout, "skipped 2 unrendered templates; skipped 1 Kustomize patch")
+		assert.Contains(t, r.run(0, args...).stdout, "skipped 1 unrendered template; skipped 1 Kustomize patch")
 		r.run(1, append(args, "job.yml")...)
 	}
 }

@@ -84,9 +84,9 @@ var deployments = files{
 
 func TestWalkSkipsWhatIsNoManifest(t *testing.T) {
 	r := newRepo(t, deployments)
-	assert.Equal(t, judgedForNewest+"1 Ray object in 12 files: 0 errors, 0 warnings; skipped 2 unrendered templates; skipped 1 Kustomize patch\n",
-		r.run(0, "validate", ".").stdout)
-	assert.Equal(t, map[string]int{"files": 12, "objects": 1, "errors": 0, "warnings": 0, "skippedTemplates": 2, "skippedPatches": 1}, r.report(0, ".").Summary)
+	assert.Contains(t, r.run(0, "validate", ".").stdout, "2 Ray objects in 12 files: 0 errors, 0 warnings; 3 unchecked; skipped 1 unrendered template; skipped 1 Kustomize patch")
+	assert.Equal(t, map[string]int{"files": 12, "objects": 2, "errors": 0, "warnings": 0, "unchecked": 3, "skippedTemplates": 1, "skippedPatches": 1, "placeholders": 1},
+		r.report(0, ".").Summary)
 	assert.Contains(t, r.run(0, "validate", "overlay/changes").stdout, "skipped 1 Kustomize patch")
 	assert.Contains(t, r.run(1, "validate", "jinja/job.yaml").stdout, "render the template first")
 }
@@ -114,7 +114,7 @@ func TestRunWithoutRayObjectsSaysSo(t *testing.T) {
 	assert.Equal(t, "No Ray object found in 1 file\n", r.run(0, "validate", ".").stdout)
 	res := r.run(0, "validate", "--format", "json", "-")
 	assert.Contains(t, res.stderr, "No Ray object found")
-	assert.JSONEq(t, `{"findings": [], "summary": {"files": 1, "objects": 0, "errors": 0, "warnings": 0}}`, res.stdout)
+	assert.JSONEq(t, `{"findings": [], "unchecked": [], "summary": {"files": 1, "objects": 0, "errors": 0, "warnings": 0}}`, res.stdout)
 	assert.Contains(t, r.run(0, "mutate", ".").stderr, "No Ray object found")
 }
 

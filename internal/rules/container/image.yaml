@@ -1,9 +1,9 @@
 - rule: image-invalid
-  bad: {workerRay.image: "<account>.example.com/ray:2.54.0"}
+  bad: {workerRay.image: "example.com/Ray:2.54.0"}
   good: {workerRay.image: "registry.example.com/ray:2.54.0"}
   finds:
   - field: spec.workerGroupSpecs[0].template.spec.containers[0].image
-    message: '"<account>.example.com/ray:2.54.0" is not an image reference, so the container never starts'
+    message: '"example.com/Ray:2.54.0" is not an image reference, so the container never starts'
     fix: write it as registry/name:tag, with the name in lower case and no placeholder left
 
 - rule: image-unpublished

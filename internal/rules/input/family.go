@@ -14,8 +14,10 @@ var examples embed.FS
 var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	inputSyntax,
 	inputLimit,
+	inputRepeatedKey,
 	inputUnreadable,
 	internalError,
+	ignoreUnknownRule,
 	unknownKind,
 	unknownField,
 	duplicateField,

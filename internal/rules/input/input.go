@@ -14,7 +14,7 @@ import (
 var inputSyntax = check.Rule{
 	ID:       check.InputSyntax,
 	Severity: finding.Error,
-	Summary:  "The file is not YAML or JSON that kubectl can read.",
+	Summary:  "The file is not YAML or JSON that kubectl can read, or under --render a chart or an overlay does not render.",
 }
 
 // The readers report the limits on documents and quantities. These are the ones on text inside an object.
@@ -47,6 +47,13 @@ var inputLimit = check.Rule{
 
 // digest names a text that was not checked, so that a stored object excuses only that very text.
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+// kubectl keeps the last value and sends only that, so the API server never sees the repeat.
+var inputRepeatedKey = check.Rule{
+	ID:       check.RepeatedKey,
+	Severity: finding.Warning,
+	Summary:  "A mapping has the same key twice with the same value, which loses nothing until one of them is changed.",
+}
 
 var inputUnreadable = check.Rule{
 	ID:       check.Unreadable,

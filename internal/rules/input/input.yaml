@@ -13,6 +13,13 @@
     message: a quantity may have at most 40 characters and an exponent within ±30, so raygate could not check the object
     fix: make it smaller
 
+- rule: input-repeated-key
+  append: "  rayVersion: \"2.54.0\"\n"
+  finds:
+  - field: spec.rayVersion
+    message: the key "rayVersion" is already set on line 7 to the same value, so a change to the first would be lost
+    fix: keep one of them
+
 - rule: input-unreadable
   bad: {workerRay.livenessProbe: {tcpSocket: {port: 2147483648}}}
   good: {workerRay.livenessProbe: {tcpSocket: {port: 52365}}}

@@ -10,7 +10,7 @@ var (
 	unknownKind = check.Rule{
 		ID:       check.UnknownKind,
 		Severity: finding.Error,
-		Summary:  "KubeRay's CRDs serve no such kind or version.",
+		Summary:  "KubeRay's CRDs serve no such kind, version or API group.",
 	}
 	unknownField = check.Rule{
 		ID:       check.UnknownField,

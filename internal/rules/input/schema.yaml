@@ -22,6 +22,7 @@
     fix: it belongs two levels down, under template.spec
 
 - rule: schema-duplicate-field
+  bad: {spec.rayVersion: 2.53.0}
   append: "  rayVersion: \"2.54.0\"\n"
   finds:
   - field: spec.rayVersion
