@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,7 +25,7 @@ func TestNoRuleFailsOnAnExampleWithoutContainers(t *testing.T) {
 				findings, err := e.Findings(true)
 				require.NoError(t, err)
 				for _, f := range findings {
-					assert.False(t, f.Rule == validate.InternalError && e.Rule != validate.InternalError && strings.Contains(f.Message, "rule"), "%s: %s", e.Rule, f.Message)
+					assert.False(t, f.Rule == validate.InternalError && e.Rule != validate.InternalError, "%s: %s", e.Rule, f.Message)
 				}
 			}
 		})

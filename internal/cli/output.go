@@ -18,6 +18,7 @@ import (
 // outputFlags are the flags of the commands that print a report.
 type outputFlags struct {
 	format, failOn, color, sarif string
+	failOnUnchecked              bool
 }
 
 // register adds the flags. A command that writes further formats itself names them.
@@ -31,7 +32,7 @@ func (f *outputFlags) register(cmd *cobra.Command, moreFormats ...string) {
 func (f *outputFlags) print(cmd *cobra.Command, r *report.Report, p *policy.Policy) error {
 	out := cmd.OutOrStdout()
 	options := report.Options{
-		Format: f.format, FailOn: finding.Severity(f.failOn), Version: buildVersion(), Rules: describeRules(p),
+		Format: f.format, FailOn: finding.Severity(f.failOn), FailOnUnchecked: f.failOnUnchecked, Version: buildVersion(), Rules: describeRules(p),
 		Color: f.color == "always" || f.color == "auto" && os.Getenv("NO_COLOR") == "" && isTerminal(out),
 	}
 	if err := r.Write(out, options); err != nil {

@@ -21,7 +21,6 @@ type validateFlags struct {
 	output                        outputFlags
 	crds, baseline, writeBaseline string
 	noMutate, fix, diff           bool
-	failOnUnchecked               bool
 }
 
 func newValidateCommand() *cobra.Command {
@@ -48,7 +47,7 @@ Exit status: 0 clean or warnings only, 1 findings that fail the run, 2 could not
 	flags.BoolVar(&f.noMutate, "no-mutate", false, "check the objects as written, for a cluster without the webhook")
 	f.input.search.registerReading(cmd)
 	flags.BoolVar(&f.input.render, "render", false, "check what the Helm charts and Kustomize overlays render to, with your own helm and kustomize")
-	flags.BoolVar(&f.failOnUnchecked, "fail-on-unchecked", false, "fail if anything about Ray was passed over, or no Ray object was found")
+	flags.BoolVar(&f.output.failOnUnchecked, "fail-on-unchecked", false, "fail if anything about Ray was passed over, or no Ray object was found")
 	flags.BoolVar(&f.fix, "fix", false, "repair what has one safe answer, in place")
 	flags.BoolVar(&f.diff, "diff", false, "print what --fix would change, and change nothing")
 	flags.StringVar(&f.baseline, "baseline", "", "hide the findings that this `file` records")
@@ -110,7 +109,7 @@ func (f *validateFlags) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (f *validateFlags) checkCoverage(r *report.Report) error {
-	if f.failOnUnchecked && (r.Objects == 0 || len(r.Unchecked) > 0) {
+	if f.output.failOnUnchecked && (r.Objects == 0 || len(r.Unchecked) > 0) {
 		return errFindings
 	}
 	return nil

@@ -15,6 +15,14 @@ type Gap struct {
 	Reason string
 }
 
+// Where is "file:line", or the file alone.
+func (g Gap) Where() string {
+	if g.Line == 0 {
+		return g.File
+	}
+	return fmt.Sprintf("%s:%d", g.File, g.Line)
+}
+
 // RayChart is the name of KubeRay's chart for a RayCluster.
 const RayChart = "ray-cluster"
 

@@ -18,7 +18,7 @@ func TestNoFormatForCIHoldsAControlCharacter(t *testing.T) {
 	r := Report{Objects: 1, Passed: []Subject{{File: text, Kind: text, Name: text}}, Findings: []Finding{{
 		Subject: Subject{File: text, Template: text, Kind: text, Namespace: text, Name: text}, Location: manifest.Location{Line: 1},
 		Rule: text, Severity: finding.Error, Field: text, Message: text, Fix: text,
-	}}}
+	}}, Unchecked: []manifest.Gap{{File: text, Reason: text}}}
 	outputs := []string{r.StepSummary()}
 	for _, format := range []string{"sarif", "junit", "github"} {
 		var out strings.Builder
@@ -68,4 +68,21 @@ func TestStepSummary(t *testing.T) {
 	assert.Less(t, len(page), 1<<20)
 	assert.Contains(t, page, "| error |")
 	assert.Regexp(t, `log has \d+ more`, page)
+}
+
+func TestEveryFormatNamesWhatWasNotChecked(t *testing.T) {
+	r := Report{Unchecked: []manifest.Gap{{File: "main.tf", Line: 3, Reason: "it is Terraform"}}}
+	for options, want := range map[*Options]string{
+		{Format: "text"}:                         `main.tf:3: unchecked: it is Terraform`,
+		{Format: "json"}:                         `"unchecked": \[\s*\{\s*"file": "main.tf"`,
+		{Format: "github"}:                       `::notice file=main.tf,line=3,title=unchecked::it is Terraform`,
+		{Format: "sarif"}:                        `(?s)"results": \[\].*toolExecutionNotifications.*unchecked: it is Terraform.*"uri": "main.tf".*"startLine": 3`,
+		{Format: "junit"}:                        `(?s)failures="0".*<skipped message="it is Terraform"`,
+		{Format: "junit", FailOnUnchecked: true}: `(?s)failures="1".*<failure message="it is Terraform"`,
+	} {
+		var out strings.Builder
+		require.NoError(t, r.Write(&out, *options))
+		assert.Regexp(t, want, out.String())
+	}
+	assert.Contains(t, r.StepSummary(), "| ` main.tf:3 ` | ` it is Terraform ` |")
 }

@@ -20,10 +20,18 @@ func (r *Report) writeGitHub(w io.Writer) {
 		f := &r.Findings[i]
 		place := ""
 		if f.File != "" && f.File != manifest.StdinName {
-			file := githubProperty.Replace(Printable(filepath.ToSlash(f.File)))
-			place = fmt.Sprintf("file=%s,line=%d,col=%d,endColumn=%d,", file, f.Line, f.Column, f.EndColumn)
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,endColumn=%d,", githubFile(f.File), f.Line, f.Column, f.EndColumn)
 		}
 		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", f.Severity, place, githubProperty.Replace(Printable(f.Rule)), githubData.Replace(f.details()))
 	}
+	for _, gap := range r.Unchecked {
+		place := ""
+		if gap.File != manifest.StdinName {
+			place = fmt.Sprintf("file=%s,line=%d,", githubFile(gap.File), max(gap.Line, 1))
+		}
+		fmt.Fprintf(w, "::notice %stitle=unchecked::%s\n", place, githubData.Replace(Printable(gap.Reason)))
+	}
 	fmt.Fprintln(w, Printable(r.Summary()))
 }
+
+func githubFile(name string) string { return githubProperty.Replace(Printable(filepath.ToSlash(name))) }

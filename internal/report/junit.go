@@ -34,6 +34,7 @@ type junitCase struct {
 	File    string        `xml:"file,attr,omitempty"`
 	Line    int           `xml:"line,attr,omitempty"`
 	Failure *junitFailure `xml:"failure"`
+	Skipped *junitSkipped `xml:"skipped"`
 	Output  string        `xml:"system-out,omitempty"`
 }
 
@@ -43,15 +44,19 @@ type junitFailure struct {
 	Text    string `xml:",chardata"`
 }
 
-// writeJUnit writes a suite for each file, or for each namespace of a cluster, with a case for each finding
-// and for each object that has none.
-func (r *Report) writeJUnit(w io.Writer, failOn finding.Severity) error {
+type junitSkipped struct {
+	Message string `xml:"message,attr"`
+}
+
+// writeJUnit writes a suite for each file, or for each namespace of a cluster, with a case for each finding,
+// for each object that has none, and for whatever was not checked.
+func (r *Report) writeJUnit(w io.Writer, options Options) error {
 	all := junitSuites{junitCounts: junitCounts{Name: "raygate"}, byName: map[string]*junitSuite{}}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		c := junitCase{Name: strings.TrimSpace(f.Rule + " " + f.context()), Line: f.Line}
 		text := Printable(f.where()) + ": " + string(f.Severity) + ": " + f.details()
-		if f.Severity == finding.Error || failOn == finding.Warning {
+		if f.Severity == finding.Error || options.FailOn == finding.Warning {
 			c.Failure = &junitFailure{Printable(f.Message), Printable(f.Rule), text}
 		} else {
 			c.Output = text
@@ -60,6 +65,15 @@ func (r *Report) writeJUnit(w io.Writer, failOn finding.Severity) error {
 	}
 	for _, subject := range r.Passed {
 		all.add(subject, junitCase{Name: subject.Object()})
+	}
+	for _, gap := range r.Unchecked {
+		c := junitCase{Name: "unchecked " + gap.Where(), Line: gap.Line}
+		if reason := Printable(gap.Reason); options.FailOnUnchecked {
+			c.Failure = &junitFailure{reason, "unchecked", reason}
+		} else {
+			c.Skipped = &junitSkipped{reason}
+		}
+		all.add(Subject{File: gap.File}, c)
 	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err

@@ -109,6 +109,8 @@ type Options struct {
 	Color bool
 	// FailOn is the least severity that JUnit shows as a failure.
 	FailOn finding.Severity
+	// FailOnUnchecked makes JUnit show what was not checked as a failure, not as skipped.
+	FailOnUnchecked bool
 	// Version and Rules describe raygate in SARIF.
 	Version string
 	Rules   []Rule
@@ -129,7 +131,7 @@ func (r *Report) Write(w io.Writer, options Options) error {
 	case "sarif":
 		err = r.writeSARIF(out, options)
 	case "junit":
-		err = r.writeJUnit(out, options.FailOn)
+		err = r.writeJUnit(out, options)
 	case "github":
 		r.writeGitHub(out)
 	default:

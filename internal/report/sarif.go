@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/pkg/finding"
 )
 
@@ -24,8 +25,21 @@ type sarifRun struct {
 	Tool struct {
 		Driver sarifDriver `json:"driver"`
 	} `json:"tool"`
-	ColumnKind string        `json:"columnKind"`
-	Results    []sarifResult `json:"results"`
+	ColumnKind  string            `json:"columnKind"`
+	Results     []sarifResult     `json:"results"`
+	Invocations []sarifInvocation `json:"invocations,omitzero"`
+}
+
+// sarifInvocation carries what was not checked. As results, those would open alerts that no edit closes.
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications"`
+}
+
+type sarifNotification struct {
+	Level     finding.Severity `json:"level"`
+	Message   sarifText        `json:"message"`
+	Locations []sarifLocation  `json:"locations"`
 }
 
 type sarifDriver struct {
@@ -106,6 +120,14 @@ func (r *Report) writeSARIF(w io.Writer, options Options) error {
 			Locations:    []sarifLocation{newSARIFLocation(f)},
 			Fingerprints: map[string]string{"raygate/v1": fingerprint, "primaryLocationLineHash": cmp.Or(lines.of(f), fingerprint)},
 		})
+	}
+	var notifications []sarifNotification
+	for _, gap := range r.Unchecked {
+		at := Finding{Subject: Subject{File: gap.File}, Location: manifest.Location{Line: max(gap.Line, 1), Column: 1, EndColumn: 1}}
+		notifications = append(notifications, sarifNotification{finding.Warning, newSARIFText("unchecked: " + Printable(gap.Reason)), []sarifLocation{newSARIFLocation(&at)}})
+	}
+	if notifications != nil {
+		run.Invocations = []sarifInvocation{{true, notifications}}
 	}
 	return encodeJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
 }

@@ -27,6 +27,11 @@ func (r *Report) StepSummary() string {
 		}
 	}
 	writeTable(&page, []string{"severity", "where", "rule", "finding", "fix"}, rows)
+	rows = nil
+	for _, gap := range r.Unchecked {
+		rows = append(rows, []string{code(gap.Where()), code(gap.Reason)})
+	}
+	writeTable(&page, []string{"unchecked", "why"}, rows)
 	return page.String()
 }
 

@@ -41,11 +41,7 @@ func (r *Report) writeText(out *bufio.Writer, color bool) {
 		w.finding(&r.Findings[i])
 	}
 	for _, gap := range r.Unchecked {
-		where := gap.File
-		if gap.Line > 0 {
-			where += ":" + strconv.Itoa(gap.Line)
-		}
-		fmt.Fprintf(w, "%s %s %s\n", w.paint(bold, Printable(where)+":"), w.paint(yellow, "unchecked:"), Printable(gap.Reason))
+		fmt.Fprintf(w, "%s %s %s\n", w.paint(bold, Printable(gap.Where())+":"), w.paint(yellow, "unchecked:"), Printable(gap.Reason))
 	}
 	if len(r.Unchecked) > 0 {
 		fmt.Fprintln(w)

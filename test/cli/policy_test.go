@@ -32,10 +32,6 @@ exceptions:
 - {rules: [limit-workers], objects: [{namespace: "*"}], reason: over, expires: 2021-01-01}
 `
 
-func indented(text, by string) string {
-	return by + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+by) + "\n"
-}
-
 func TestPolicyCheckTakesValuesAndConfigMaps(t *testing.T) {
 	wrappers := map[string]func(string) string{
 		"f.yaml":               func(p string) string { return p },

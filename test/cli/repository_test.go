@@ -27,7 +27,7 @@ func (r *repo) unchecked(status int, args ...string) []string {
 }
 
 func indented(text, margin string) string {
-	return margin + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+margin) + "\n"
+	return margin + strings.ReplaceAll(strings.Trim(text, "\n"), "\n", "\n"+margin) + "\n"
 }
 
 // workflow puts a manifest 8 lines down and 8 columns in.
