@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/manifest"
 	"raygate.io/raygate/internal/placeholder"
@@ -61,6 +63,9 @@ func (q *inquiry) candidates(u *unknown, f finding.Finding, near bool) []any {
 		}
 		values = append(values, value)
 	}
+	for _, text := range q.meaningful(u) {
+		add(text)
+	}
 	named, restore := figure(), restoring(q.labels, q.others)
 	if near && u.shape == word {
 		named = anyWord()
@@ -87,6 +92,31 @@ func (q *inquiry) candidates(u *unknown, f finding.Finding, near bool) []any {
 		})
 	}
 	return values
+}
+
+// meaningful returns the values that no message names, and to which Kubernetes or the policy gives a meaning.
+func (q *inquiry) meaningful(u *unknown) []string {
+	var patterns []string
+	p := q.linter.Engine.Policy
+	switch {
+	case u.key() == "clusterIP":
+		return []string{corev1.ClusterIPNone}
+	case u.Path == "metadata.namespace":
+		for i := range p.Overrides {
+			patterns = append(patterns, p.Overrides[i].Namespaces...)
+		}
+	case u.Path != "metadata.name":
+		return nil
+	}
+	for _, e := range p.Exceptions {
+		for _, pick := range e.Objects {
+			patterns = append(patterns, pick.Namespace, pick.Name)
+		}
+	}
+	for i, pattern := range patterns {
+		patterns[i] = strings.ReplaceAll(pattern, "*", "x")
+	}
+	return patterns
 }
 
 func (q *inquiry) settles(tried *unknown, value any, f finding.Finding) bool {

@@ -13,6 +13,7 @@ import (
 	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/kueue"
+	"raygate.io/raygate/pkg/workload"
 )
 
 var kueueResourceNotCovered = check.Rule{
@@ -81,7 +82,10 @@ var kueueNoRequests = check.Rule{
 	ID:       "kueue-no-requests",
 	Severity: finding.Warning,
 	Summary:  "A group has neither requests nor limits.",
-	Applies:  facts.QueuesInView,
+	Applies: func(obj *facts.Object) bool {
+		// A group without containers has an error of its own.
+		return facts.QueuesInView(obj) && !slices.ContainsFunc(obj.Cluster.Groups, func(g workload.Group) bool { return g.Ray() == nil })
+	},
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, set := range obj.PodSets() {
 			if len(set.Requests) == 0 && set.Name != kueue.SubmitterPodSet {

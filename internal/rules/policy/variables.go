@@ -50,7 +50,7 @@ func celGroups(obj *facts.Object) any {
 		}
 		template, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(g.Template)
 		group := map[string]any{
-			"name": g.Name, "head": g.Worker == nil, "image": g.Image(), "rayStartParams": g.Params, "template": template,
+			"name": g.Name, "head": g.Worker == nil, "image": g.Image(), "rayStartParams": g.Params, "template": withoutNulls(template),
 			"replicas": 1, "minReplicas": 1, "maxReplicas": 1, "numOfHosts": g.Hosts(),
 			"pods": g.Pods(), "maxPods": obj.Cluster.MostPods(*g), "resources": celResources(obj.LargestPods()[i]),
 		}
@@ -60,6 +60,19 @@ func celGroups(obj *facts.Object) any {
 		groups = append(groups, group)
 	}
 	return groups
+}
+
+// withoutNulls removes what Go's types write for a required field that is not set, so that it reads as missing.
+func withoutNulls(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		maps.DeleteFunc(value, func(_ string, field any) bool { return withoutNulls(field) == nil })
+	case []any:
+		for _, item := range value {
+			withoutNulls(item)
+		}
+	}
+	return value
 }
 
 func celTotals(obj *facts.Object) any {
