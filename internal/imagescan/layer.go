@@ -6,6 +6,7 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -128,7 +129,7 @@ func readTar(archive *tar.Reader) ([]entry, error) {
 	var entries []entry
 	for kept := 0; kept <= maxKeptBytes; {
 		header, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return entries, nil
 		} else if err != nil {
 			return nil, err

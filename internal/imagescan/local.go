@@ -116,7 +116,7 @@ func verified(blob io.ReadCloser, digest v1.Hash) io.ReadCloser {
 		io.Closer
 	}{readerFunc(func(p []byte) (int, error) {
 		n, err := blob.Read(p)
-		if hash.Write(p[:n]); err == io.EOF && hex.EncodeToString(hash.Sum(nil)) != digest.Hex {
+		if hash.Write(p[:n]); errors.Is(err, io.EOF) && hex.EncodeToString(hash.Sum(nil)) != digest.Hex {
 			err = errors.New("its content does not have its digest")
 		}
 		return n, err

@@ -27,11 +27,12 @@ type tree struct {
 // apply adds the next layer. Its whiteouts hide only what lower layers hold, wherever they stand in the archive.
 func (t *tree) apply(entries []entry) error {
 	for _, e := range entries {
-		if e.Kind == opaque {
+		switch e.Kind {
+		case opaque:
 			if n := t.plain(e.Path); n != nil {
 				n.children = nil
 			}
-		} else if e.Kind == whiteout {
+		case whiteout:
 			if parent, _ := t.resolve(path.Dir(e.Path)); parent != nil {
 				delete(parent.children, path.Base(e.Path))
 			}

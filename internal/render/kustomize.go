@@ -217,8 +217,8 @@ func (k *kustomization) besideRay() bool {
 // the repository. Kustomize allows that only on request, which Flux always makes.
 func (k *kustomization) sharesFiles(input *manifest.Input) bool {
 	resolved := func(path string) string {
-		real, _ := filepath.EvalSymlinks(absolute(path))
-		return cmp.Or(real, absolute(path))
+		target, _ := filepath.EvalSymlinks(absolute(path))
+		return cmp.Or(target, absolute(path))
 	}
 	roots := append([]string{"."}, input.Roots...)
 	if root := manifest.RepositoryRoot(absolute(filepath.Dir(k.path))); root != "" {

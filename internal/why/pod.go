@@ -128,10 +128,10 @@ func (q *inquiry) crashed(p *pod, name string, end *corev1.ContainerStateTermina
 		command += " --previous"
 	}
 	d := diagnose(Blocked, crash, "container %q of %s crashes", name, r.name).at(r.containerField(name, "")).saw(p.String(), said).fix("read `%s`", command)
-	switch {
-	case name == "autoscaler":
+	switch name {
+	case "autoscaler":
 		return d.because(q.failure("", "autoscaler-"))
-	case name == p.Spec.Containers[0].Name:
+	case p.Spec.Containers[0].Name:
 		return d.because(cmp.Or(q.failure(r.scope, crashRules...), q.finding(r.scope, "container-read-only-root", "container-sidecar-first")))
 	}
 	return d

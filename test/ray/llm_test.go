@@ -87,7 +87,7 @@ func llmConfigs(r release) []string {
 		"experimental_configs: {num_ingress_replicas: 2}",
 		"engine_kwargs: {disable_log_stats: true}, log_engine_metrics: false",
 		"engine_kwargs: {tensor-parallel-size: 2}",
-		"engine_kwargs: {tensor_paralel_size: 2}",
+		"engine_kwargs: {tensor_parallel_szie: 2}",
 		"engine_kwargs: {accelerator_type: L4}",
 		"engine_kwargs: {distributed_executor_backend: ray}",
 		"engine_kwargs: {distributed_executor_backend: mp}, use_cpu: true",

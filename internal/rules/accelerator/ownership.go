@@ -60,7 +60,7 @@ func seesNodeGPUs(obj *facts.Object, g workload.Group) bool {
 	steered := ptr.Deref(spec.RuntimeClassName, "") == "nvidia" || gpuModel(spec.NodeSelector) != "" && !facts.Has(spec.NodeSelector, gkeGPULabel) ||
 		spec.NodeSelector["nvidia.com/gpu.present"] == "true"
 	tolerated := slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == "nvidia.com/gpu" })
-	if !steered && !(tolerated && facts.Privileged(g.Ray())) {
+	if !steered && (!tolerated || !facts.Privileged(g.Ray())) {
 		return false
 	}
 	image := obj.Image(g.Image())

@@ -14,7 +14,10 @@ import (
 )
 
 // The operator's default account, which raygate's built-in policy knows. Its ClusterRole has the same name.
-const OperatorNamespace, OperatorName = "ray-system", "kuberay-operator"
+const (
+	OperatorNamespace = "ray-system"
+	OperatorName      = "kuberay-operator"
+)
 
 // KubeRay is the running operator.
 type KubeRay struct {
