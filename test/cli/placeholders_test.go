@@ -112,8 +112,8 @@ func TestFixLeavesAloneWhatIsNotWrittenAsItIsJudged(t *testing.T) {
 	r.write("named.yaml", edit(fixable, "name: train", "name: $NAME"))
 	assert.NotContains(t, r.run(1, "validate", "--var", "CPUS=1", "workflow.yaml", "wrapper.yaml", "page.md", "filled.yaml").stdout, "--fix")
 	r.run(1, "validate", "--fix", "--var", "CPUS=1", ".", "page.md")
-	assert.Contains(t, r.run(0, "validate", "--fix", "--var", "MINOR=53", "version.yaml").stdout, "[version-rayversion-mismatch]")
-	r.run(1, "validate", "--fix", "version.yaml", "filled.yaml")
+	assert.Contains(t, r.run(0, "validate", "--fix", "--var", "MINOR=53", "version.yaml").stdout, "[version-rayversion-stale]")
+	r.run(0, "validate", "--fix", "version.yaml", "filled.yaml")
 	for name, text := range untouched {
 		assert.Equal(t, text, r.read(name), name)
 	}
