@@ -104,7 +104,11 @@ func (q *inquiry) ofTemplate() engine.Verdict {
 	for i := range v.Findings {
 		f := &v.Findings[i]
 		f.Message, f.Fix = restore.Replace(f.Message), restore.Replace(f.Fix)
-		if f.Edit != nil && (q.byPath[f.Edit.Field] != nil || restore.Replace(f.Edit.Value) != f.Edit.Value) {
+		if f.Edit == nil {
+			continue
+		}
+		// A repair must neither replace a placeholder nor write a sample.
+		if u := q.byPath[f.Edit.Field]; u != nil && !u.refused || restore.Replace(f.Edit.Value) != f.Edit.Value {
 			f.Edit = nil
 		}
 	}
