@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"raygate.io/raygate/internal/catalog"
+	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/test/internal/cluster"
 	"raygate.io/raygate/test/internal/fixture"
@@ -128,7 +129,9 @@ func (w world) compare(t *testing.T, s sample) {
 			require.True(c, apierrors.IsInvalid(answer.Err) || apierrors.IsBadRequest(answer.Err) || apierrors.IsNotFound(answer.Err), "got %v", answer.Err)
 			// This cluster has the newest CRDs. test/releases sends the examples to the older ones.
 			older := pinsKubeRay.MatchString(s.PolicyFile()) && strings.Contains(answer.Err.Error(), "unknown field")
-			assert.True(c, older || slices.ContainsFunc(offline.findings, predictsRefusal), "the API server says: %v\noffline: %v", answer.Err, offline.findings)
+			// A key repeated with the same value loses nothing, and only strict field validation refuses it.
+			repeated := s.bad && s.Rule == check.RepeatedKey && strings.Contains(answer.Err.Error(), "already set in map")
+			assert.True(c, older || repeated || slices.ContainsFunc(offline.findings, predictsRefusal), "the API server says: %v\noffline: %v", answer.Err, offline.findings)
 			return
 		}
 		assert.ElementsMatch(c, withoutInnerLines(offline.findings), withoutInnerLines(answer.Findings), "offline, then the webhook")

@@ -58,7 +58,8 @@ var namespaceQuota = check.Rule{
 	Summary:  "The pods need more than a ResourceQuota allows, or than is left of it.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		// What is left says nothing about an object whose own pods are counted already, or that starts later.
-		startsNow := !obj.IsUpdate() && obj.Meta.UID == "" && !facts.Queued(obj) && obj.Cron == nil && !suspended(obj)
+		// The API server gives an object its UID before admission, and its resourceVersion only when it is stored.
+		startsNow := !obj.IsUpdate() && obj.Meta.ResourceVersion == "" && !facts.Queued(obj) && obj.Cron == nil && !suspended(obj)
 		for name, quota := range state.ResourceQuotas.List(obj.State(), obj.Meta.Namespace) {
 			if pod, resource, needed := exceeds(obj, quota, 1, nil); pod != nil {
 				report.At(pod.ResourcesField(), "the pods need %s %s, and ResourceQuota %s allows %s, so some are refused",
