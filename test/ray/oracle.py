@@ -75,8 +75,6 @@ def container() -> Iterator[None]:
     else:
         answers |= {
             "ray._private.utils.get_system_memory": MEMORY,
-            "ray._private.accelerators.get_all_accelerator_resource_names": ["GPU"],
-            "ray._private.accelerators.get_accelerator_manager_for_resource": NvidiaGPUAcceleratorManager,
             "ray._private.accelerators.NvidiaGPUAcceleratorManager.get_current_node_num_accelerators": 0,
             "ray._private.accelerators.NvidiaGPUAcceleratorManager.get_current_node_accelerator_type": None,
         }
@@ -98,7 +96,9 @@ def start_node(params: Any, head: bool, **_: object) -> None:
         spec_class = ray._private.resource_and_label_spec.ResourceAndLabelSpec
     else:
         spec_class = ray._private.resource_spec.ResourceSpec
-    spec = spec_class(**amounts).resolve(is_head=head, node_ip_address=LOOPBACK)
+    # Only a node's search for accelerators is narrowed. The checks of an actor's options need them all.
+    with mock.patch("ray._private.accelerators.get_all_accelerator_resource_names", return_value=["GPU"]):
+        spec = spec_class(**amounts).resolve(is_head=head, node_ip_address=LOOPBACK)
     spec.to_resource_dict()
     # Whether a folder exists in the image cannot be told from a manifest.
     plasma = {"plasma_directory": "/" if params.plasma_directory else None} | ({"temp_dir": "/"} if RECENT else {})
