@@ -82,6 +82,8 @@ var (
 		"job metadata is passed on without rayVersion and beside clusterSelector")
 	LogMonitorTakesBoolean = since(KubeRay, "1.7", "startparams-value",
 		"include-log-monitor is passed with its value")
+	ServiceClusterKeepsSuspend = since(KubeRay, "1.7", "kueue-service-never-resumed kueue-queue-required",
+		"a RayService's cluster keeps the suspend that it was created with, so Kueue cannot resume it")
 	FlexibleRestartPolicy = since(KubeRay, "1.8", "version-feature-too-new",
 		"autoscaler v2 allows any restartPolicy from Ray 2.56 on")
 	CronJobTemplateMetadata = since(KubeRay, "1.8", "kueue-label-misplaced",

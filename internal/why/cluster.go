@@ -43,7 +43,7 @@ func (q *inquiry) childCluster(name string) *Diagnosis {
 	o := q.object
 	if cluster := q.objects[Ref{workload.RayCluster, o.Namespace, name}]; cluster != nil {
 		q.follow(cluster.Kind, cluster.Name, status(cluster))
-		return q.podsOf(cluster)
+		return cmp.Or(q.leftSuspended(cluster), q.podsOf(cluster))
 	}
 	if resource := plural(workload.RayCluster); q.hidden[resource] {
 		return cannotSee(resource)

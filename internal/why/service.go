@@ -66,6 +66,15 @@ func (q *inquiry) serving(s *rayv1.RayServiceStatus) *Diagnosis {
 	return firstBlocked(pods, apps)
 }
 
+// leftSuspended is the diagnosis for the cluster of a RayService that was resumed without it, or else nil.
+func (q *inquiry) leftSuspended(cluster *rayObject) *Diagnosis {
+	if spec, err := cluster.spec(); q.spec.Service == nil || err != nil || spec.Cluster == nil || !ptr.Deref(spec.Cluster.Suspend, false) {
+		return nil
+	}
+	return diagnose(Blocked, suspended, "it was resumed, but %s is still suspended", cluster).
+		because(q.finding("", "kueue-service-never-resumed")).fix("set spec.suspend: false on that RayCluster")
+}
+
 func (q *inquiry) applications(s *rayv1.RayServiceStatus) *Diagnosis {
 	o := q.object
 	if e := q.lastEvent(&o.metadata, string(utils.FailedToUpdateServeApplications)); e != nil && len(s.Applications) == 0 {

@@ -26,6 +26,8 @@ func TestMutations(t *testing.T) {
 		shared    = "{kind: RayCluster, metadata: {name: shared, namespace: ml}, spec: {headGroupSpec: {template: {spec: {containers: [{image: 'shared:1'}]}}}}}"
 		mapped    = "kueue: {queues: {ml: mapped}}"
 		resources = "resources: {requests: {cpu: 500m, memory: 200Mi}, limits: {cpu: '1', memory: 1Gi}}"
+
+		queuedServices = "kueue: {queueServices: true, queues: {ml: mapped}}\n"
 	)
 	queue := func(name string) string {
 		return "{metadata: {labels: {kueue.x-k8s.io/queue-name: " + name + "}}, spec: {suspend: true}}"
@@ -72,6 +74,13 @@ func TestMutations(t *testing.T) {
 		"queued job of a RayCronJob":   {kind: "RayJob", changes: noShutdown + "," + labelled + "," + ownedBy("RayCronJob"), want: "spec: {suspend: true, shutdownAfterJobFinishes: true}"},
 		"submitter outside K8sJobMode": {kind: "RayJob", changes: bareTemplate + ", job.submissionMode: HTTPMode", want: "{}"},
 		"submitter without containers": {kind: "RayJob", changes: "job.submitterPodTemplate: {}", want: "{}"},
+		"queued service": {
+			kind: "RayService", policy: queuedServices + "kuberay: {version: '1.6'}",
+			want: "{metadata: {labels: {kueue.x-k8s.io/queue-name: mapped}}, spec: {rayClusterConfig: {suspend: true}}}",
+		},
+		"service that would never be resumed": {
+			kind: "RayService", policy: queuedServices + "kuberay: {version: '1.7'}", want: "{}",
+		},
 		"all turned off": {
 			kind: "RayJob", changes: noShutdown + "," + bareTemplate, want: "{}",
 			policy: mapped + "\ndefaults: {queue: false, suspend: false, shutdownAfterJobFinishes: false, submitter: false}",

@@ -10,6 +10,7 @@ import (
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"k8s.io/utils/ptr"
 
+	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/inventory"
@@ -75,8 +76,12 @@ func Apply(w *workload.Workload, p *policy.Policy, store *inventory.Store) []Cha
 	m := &mutator{Workload: w, policy: p, store: store}
 	cluster := (*state.Store)(store).Snapshot()
 	wrapped, _ := cluster.Wrapped(w)
+	on := cluster.Platform(p)
 	// raygate suspends only what Kueue will resume.
-	if m.managed = w.OwnsCluster() && !store.KueueAbsent() && !wrapped && cluster.Unmanaged(w, cluster.Platform(p)) == ""; m.managed {
+	if w.Service != nil && on.Has(platform.ServiceClusterKeepsSuspend) {
+		return nil
+	}
+	if m.managed = w.OwnsCluster() && !store.KueueAbsent() && !wrapped && cluster.Unmanaged(w, on) == ""; m.managed {
 		m.queue()
 		m.suspend()
 	}

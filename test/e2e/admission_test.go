@@ -137,20 +137,20 @@ func TestScheduledJobIsQueued(t *testing.T) {
 	})
 }
 
-func TestAServiceIsQueuedWhereThePolicyAsks(t *testing.T) {
+// This KubeRay resumes no queued service by itself. test/releases shows that for each release.
+func TestAServiceNeedsAQueueWhereThePolicyAsks(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t, "services", nil)
+	s.addQueue("batch", fixture.MarkDefault)
 	assert.Equal(t, []string{"kueue-queue-required"}, gate.Create(t, kube.Account, fixture.RayService(s.name)).Rules())
 
-	s.addQueue("batch", fixture.MarkDefault)
-	service := fixture.RayService(s.name)
-	answer := gate.Create(t, kube.Account, service)
+	answer := gate.Create(t, kube.Account, fixture.RayService(s.name, fixture.Set(fixture.QueueLabel, "batch")))
 	require.NoError(t, answer.Err)
-	assert.Empty(t, answer.Findings)
-	assert.Equal(t, "batch", fixture.Get(service, fixture.QueueLabel))
-	assert.Equal(t, true, fixture.Get(service, "spec.rayClusterConfig.suspend"))
+	assert.Equal(t, []string{"kueue-service-never-resumed"}, answer.Rules())
 	s.eventually(func(t *assert.CollectT) {
-		assert.True(t, meta.IsStatusConditionTrue(s.workload(t).Status.Conditions, kueueapi.WorkloadAdmitted))
+		require.True(t, meta.IsStatusConditionTrue(s.workload(t).Status.Conditions, kueueapi.WorkloadAdmitted))
+		// This is the finding's fix.
+		require.NoError(t, kube.Client.Patch(s.t.Context(), s.rayCluster(t), merge(`{"spec": {"suspend": false}}`)))
 		assert.Len(t, s.pods(t), 3)
 	})
 }

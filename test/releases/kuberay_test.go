@@ -79,6 +79,7 @@ func TestKubeRay(t *testing.T) {
 				return (dependsOn(e.Rule, platform.KubeRay) || strings.Contains(e.PolicyFile(), "kuberay: {version")) && !insideThePod.MatchString(e.Rule)
 			})
 			o.compareOutcomes(trials)
+			o.compareQueuedService()
 		})
 	}
 }

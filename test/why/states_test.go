@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -71,6 +72,17 @@ func TestStuckInKueue(t *testing.T) {
 			s.addQueue(localQueue, set("spec.stopPolicy", "Hold"))
 			s.create(fixture.RayService, queued)
 		}, want{state: "blocked", cause: "queue-stopped", field: queueLabel, says: "LocalQueue batch is inactive", rule: "kueue-queue-stopped"}},
+
+		{"a service that is resumed without its cluster", "RayService", func(s space) {
+			s.addQueue(localQueue, set("spec.stopPolicy", "Hold"))
+			s.create(fixture.RayService, queued)
+			s.eventually(func(t *assert.CollectT) {
+				var clusters rayv1.RayClusterList
+				require.NoError(t, kube.Client.List(s.t.Context(), &clusters, client.InNamespace(s.name)))
+				assert.NotEmpty(t, clusters.Items)
+			})
+			s.addQueue(localQueue, set("spec.stopPolicy", "None"))
+		}, want{state: "blocked", cause: "suspended", field: queueLabel, says: "is still suspended", rule: "kueue-service-never-resumed"}},
 
 		{"a missing flavor", "RayJob", func(s space) {
 			s.addQueue(clusterQueue, set("spec.resourceGroups[0].flavors[0].name", "gone"))

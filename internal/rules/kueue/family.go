@@ -26,6 +26,7 @@ var Family = check.Family{Examples: examples, Rules: []check.Rule{
 	kueueFallbackQueue,
 	kueueAbsent,
 	kueueServiceSuspend,
+	kueueServiceNeverResumed,
 	kueueQueueMissing,
 	kueueQueueStopped,
 	kueueFlavorMissing,

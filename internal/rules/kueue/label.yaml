@@ -93,6 +93,14 @@
   - field: metadata.labels[kueue.x-k8s.io/queue-name]
     message: the object has no queue, and the policy requires one in namespace "ml"; its AppWrapper is not known to have one
     fix: give the AppWrapper a queue label
+- rule: kueue-queue-required # A service gets no default queue where it would never start.
+  kind: RayService
+  policy: {kueue: {whenNoQueue: deny, queueServices: true, queues: {ml: batch}}}
+  good: *queued
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: the object has no queue, and the policy requires one in namespace "ml", but Kueue cannot resume a RayService's cluster under KubeRay 1.8
+    fix: ask for an exception, or for kueue.queueServices to be turned off
 
 - rule: kueue-fallback-queue
   policy: {kueue: {whenNoQueue: fallback, fallbackQueue: shared}}

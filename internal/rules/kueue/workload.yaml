@@ -145,10 +145,22 @@
 
 - rule: kueue-service-suspend
   kind: RayService
-  both: *queued
-  bad: {spec.suspend: true}
-  good: {cluster.suspend: true}
+  bad: {metadata.labels: {kueue.x-k8s.io/queue-name: batch}, spec.suspend: true}
+  good: {spec.suspend: true}
   finds:
+  - rule: kueue-service-never-resumed
+    field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: Kueue resumes a RayService but not its cluster, so the service takes quota and starts no pod (KubeRay 1.8; this holds from 1.7 on)
+    fix: 'remove the label, or set spec.suspend: false on the RayCluster once Kueue has admitted the service'
   - field: spec.suspend
     message: Kueue never clears spec.suspend on a RayService, so it takes quota and does not start
     fix: use spec.rayClusterConfig.suspend instead
+
+- rule: kueue-service-never-resumed
+  kind: RayService
+  bad: *queued
+  good: {metadata.labels: null}
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: Kueue resumes a RayService but not its cluster, so the service takes quota and starts no pod (KubeRay 1.8; this holds from 1.7 on)
+    fix: 'remove the label, or set spec.suspend: false on the RayCluster once Kueue has admitted the service'
