@@ -185,14 +185,25 @@ func (d *Diagnosis) degraded() *Diagnosis {
 	return d
 }
 
-// firstBlocked returns the first diagnosis that waiting will not clear, else the first that is not nil.
-func firstBlocked(all ...*Diagnosis) (first *Diagnosis) {
+// gravest returns the first diagnosis that waiting will not clear, else the first that is more than an ordinary
+// start, else the first that is not nil.
+func gravest(all ...*Diagnosis) (first *Diagnosis) {
 	for _, d := range all {
-		if d != nil && d.State == Blocked {
-			return d
-		} else if first == nil {
+		if d.gravity() > first.gravity() {
 			first = d
 		}
 	}
 	return first
+}
+
+func (d *Diagnosis) gravity() int {
+	switch {
+	case d == nil:
+		return 0
+	case d.State == Waiting && (d.Cause == starting || d.Cause == notReady || d.Cause == serveDeploying):
+		return 1
+	case d.State != Blocked:
+		return 2
+	}
+	return 3
 }

@@ -86,7 +86,7 @@ func (q *inquiry) podsOf(cluster *rayObject) *Diagnosis {
 			}
 		}
 	}
-	d := cmp.Or(firstBlocked(faults...), missing)
+	d := cmp.Or(gravest(faults...), missing)
 	if p := culprits[d]; p != nil {
 		q.follow("Pod", p.Meta.Name, string(p.Status.Phase))
 	}

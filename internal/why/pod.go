@@ -15,7 +15,7 @@ func (q *inquiry) firstPod(pods []*pod, r role) (first *Diagnosis, culprit *pod)
 	causes := map[Cause]int{}
 	for _, p := range pods {
 		if d := q.pod(p, r); d != nil {
-			if causes[d.Cause]++; firstBlocked(first, d) == d {
+			if causes[d.Cause]++; gravest(first, d) == d {
 				first, culprit = d, p
 			}
 		}

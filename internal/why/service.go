@@ -63,7 +63,7 @@ func (q *inquiry) serving(s *rayv1.RayServiceStatus) *Diagnosis {
 	if pods != nil && (pods.Cause == notReady || pods.Cause == notVisible) && pods.State != Blocked {
 		return cmp.Or(apps, pods)
 	}
-	return firstBlocked(pods, apps)
+	return gravest(pods, apps)
 }
 
 // leftSuspended is the diagnosis for the cluster of a RayService that was resumed without it, or else nil.
@@ -108,7 +108,7 @@ func (q *inquiry) applications(s *rayv1.RayServiceStatus) *Diagnosis {
 		}
 		faults = append(faults, d)
 	}
-	return firstBlocked(faults...)
+	return gravest(faults...)
 }
 
 func (q *inquiry) withoutEndpoints(ready *metav1.Condition) *Diagnosis {

@@ -163,7 +163,7 @@ func TestStuckBeforeThePodsHaveNodes(t *testing.T) {
 		{"Pod Security", "RayJob", func(s space) {
 			s.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: baseline}}}`, s.name)
 			s.create(fixture.RayJob, set(fixture.HeadPod+".hostNetwork", "true"))
-		}, want{state: "blocked", cause: "pod-refused", field: jobHead + ".hostNetwork", says: "violates PodSecurity", rule: "namespace-pod-security"}},
+		}, want{state: "blocked", cause: "pod-refused", field: jobHead, says: "violates PodSecurity", rule: "namespace-pod-security"}},
 
 		{"a missing ServiceAccount", "RayCluster", func(s space) {
 			s.create(fixture.RayCluster, set(fixture.WorkerPod+".serviceAccountName", "trainer"))

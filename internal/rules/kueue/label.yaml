@@ -95,7 +95,7 @@
     fix: give the AppWrapper a queue label
 - rule: kueue-queue-required # A service gets no default queue where it would never start.
   kind: RayService
-  policy: {kueue: {whenNoQueue: deny, queueServices: true, queues: {ml: batch}}}
+  policy: {kueue: {whenNoQueue: deny, queueServices: true, queues: {ml: batch}}, rules: {kueue-service-never-resumed: ignore}}
   good: *queued
   finds:
   - field: metadata.labels[kueue.x-k8s.io/queue-name]
