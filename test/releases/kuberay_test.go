@@ -79,7 +79,10 @@ func TestKubeRay(t *testing.T) {
 				return (dependsOn(e.Rule, platform.KubeRay) || strings.Contains(e.PolicyFile(), "kuberay: {version")) && !insideThePod.MatchString(e.Rule)
 			})
 			o.compareOutcomes(trials)
-			o.compareQueuedService()
+		})
+		t.Run(version+" with Kueue", func(t *testing.T) {
+			t.Parallel()
+			startOperator(t, version).compareQueuedService()
 		})
 	}
 }

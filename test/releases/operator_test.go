@@ -184,7 +184,7 @@ func (p *parts) missing(kind string) string {
 		return "a head Service"
 	case len(p.pods) <= int(p.clusters[0].Status.DesiredWorkerReplicas):
 		return "workers"
-	case kind == workload.RayService && p.service("-serve-svc") == nil:
+	case kind == workload.RayService && !slices.ContainsFunc(p.services, serves):
 		return "a serve Service"
 	case (kind == workload.RayJob || kind == workload.RayCronJob) && !p.jobSubmitted():
 		return "a submission"
@@ -211,3 +211,6 @@ func (p *parts) service(suffix string) *corev1.Service {
 	}
 	return nil
 }
+
+// serves goes by KubeRay's label, since a RayService may name its serve Service itself.
+func serves(s corev1.Service) bool { return s.Labels[utils.RayClusterServingServiceLabelKey] != "" }
