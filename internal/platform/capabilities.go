@@ -70,6 +70,8 @@ var (
 		"the ports of serveService are used, and so are the head's ports named serve-*")
 	HTTPProbes = since(KubeRay, "1.6", "container-probe-needs-wget image-program-missing version-rayversion-mismatch version-rayversion-stale",
 		"probes use HTTP instead of wget if rayVersion is 2.53 or later")
+	ServiceSuspendPassedOn = since(KubeRay, "1.6.1", "kueue-service-never-resumed kueue-queue-required",
+		"a change of rayClusterConfig.suspend reaches a RayService's cluster")
 	PlasmaDirectoryRespected = since(KubeRay, "1.6.2", "volume-shared-memory",
 		"nothing is mounted at /dev/shm where plasma-directory is set")
 	CronJobNameChecked = since(KubeRay, "1.7", "name-too-long",

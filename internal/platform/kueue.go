@@ -72,6 +72,11 @@ func (p *Platform) Integrates(kind string) bool {
 	return p.KueueConfig.Integrations == nil || slices.Contains(p.KueueConfig.Integrations, "ray.io/"+strings.ToLower(kind))
 }
 
+// ResumesServices reports whether the cluster of a queued RayService starts once Kueue admits the service.
+func (p *Platform) ResumesServices() bool {
+	return p.Has(ServiceSuspendPassedOn) && !p.Has(ServiceClusterKeepsSuspend)
+}
+
 // Counts reports whether Kueue needs quota for a resource.
 func (c KueueConfig) Counts(name corev1.ResourceName) bool {
 	return !slices.ContainsFunc(c.ExcludeResourcePrefixes, func(prefix string) bool { return strings.HasPrefix(string(name), prefix) })

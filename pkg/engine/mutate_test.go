@@ -78,7 +78,10 @@ func TestMutations(t *testing.T) {
 			kind: "RayService", policy: queuedServices + "kuberay: {version: '1.6'}",
 			want: "{metadata: {labels: {kueue.x-k8s.io/queue-name: mapped}}, spec: {rayClusterConfig: {suspend: true}}}",
 		},
-		"service that would never be resumed": {
+		"service under an older KubeRay": {
+			kind: "RayService", policy: queuedServices + "kuberay: {version: '1.6.0'}", want: "{}",
+		},
+		"service under a newer KubeRay": {
 			kind: "RayService", policy: queuedServices + "kuberay: {version: '1.7'}", want: "{}",
 		},
 		"all turned off": {

@@ -10,7 +10,6 @@ import (
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 	"k8s.io/utils/ptr"
 
-	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/state"
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/inventory"
@@ -78,7 +77,7 @@ func Apply(w *workload.Workload, p *policy.Policy, store *inventory.Store) []Cha
 	wrapped, _ := cluster.Wrapped(w)
 	on := cluster.Platform(p)
 	// raygate suspends only what Kueue will resume.
-	if w.Service != nil && on.Has(platform.ServiceClusterKeepsSuspend) {
+	if w.Service != nil && !on.ResumesServices() {
 		return nil
 	}
 	if m.managed = w.OwnsCluster() && !store.KueueAbsent() && !wrapped && cluster.Unmanaged(w, on) == ""; m.managed {

@@ -108,7 +108,7 @@ var kueueQueueRequired = check.Rule{
 		switch {
 		case obj.Unmanaged() != "":
 			message, fix = message+", but "+obj.Unmanaged(), "use a kind and a namespace that Kueue manages, or ask for an exception"
-		case obj.Service != nil && obj.Platform().Has(platform.ServiceClusterKeepsSuspend):
+		case obj.Service != nil && !obj.Platform().ResumesServices():
 			message += ", but Kueue cannot resume a RayService's cluster under " + obj.Platform().KubeRay.Name()
 			fix = "ask for an exception, or for kueue.queueServices to be turned off"
 		case wrapped:

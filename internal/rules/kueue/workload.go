@@ -138,18 +138,23 @@ var kueueServiceSuspend = check.Rule{
 	},
 }
 
-// KubeRay leaves the suspend of a RayService's cluster to Kueue, and Kueue, up to 0.19 at least, clears only the one in
-// the RayService. The service does start if Kueue admits it before KubeRay has created the cluster.
+// Kueue, up to 0.19 at least, clears only the suspend in the RayService, and most KubeRay releases do not pass that on
+// to its cluster. The service does start if Kueue admits it before KubeRay has created the cluster.
 var kueueServiceNeverResumed = check.Rule{
 	ID:       "kueue-service-never-resumed",
 	Severity: finding.Warning,
 	Summary:  "A queued RayService gets a suspended cluster that neither KubeRay nor Kueue resumes.",
-	With:     platform.ServiceClusterKeepsSuspend,
 	Applies:  facts.Queued,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		if obj.Service != nil {
-			report.At(queuePath(obj), "Kueue resumes a RayService but not its cluster, so the service takes quota and starts no pod").
-				Fix("remove the label, or set spec.suspend: false on the RayCluster once Kueue has admitted the service")
+		if obj.Service == nil {
+			return
+		}
+		f := report.At(queuePath(obj), "Kueue resumes a RayService but not its cluster, so the service takes quota and starts no pod").
+			Fix("remove the label, or set spec.suspend: false on the RayCluster once Kueue has admitted the service")
+		if obj.Platform().Has(platform.ServiceSuspendPassedOn) {
+			f.With(platform.ServiceClusterKeepsSuspend)
+		} else {
+			f.Without(platform.ServiceSuspendPassedOn)
 		}
 	},
 }

@@ -164,3 +164,12 @@
   - field: metadata.labels[kueue.x-k8s.io/queue-name]
     message: Kueue resumes a RayService but not its cluster, so the service takes quota and starts no pod (KubeRay 1.8; this holds from 1.7 on)
     fix: 'remove the label, or set spec.suspend: false on the RayCluster once Kueue has admitted the service'
+- rule: kueue-service-never-resumed
+  kind: RayService
+  policy: {kuberay: {version: "1.5"}}
+  bad: *queued
+  good: {metadata.labels: null}
+  finds:
+  - field: metadata.labels[kueue.x-k8s.io/queue-name]
+    message: Kueue resumes a RayService but not its cluster, so the service takes quota and starts no pod (KubeRay 1.5; this holds before 1.6.1)
+    fix: 'remove the label, or set spec.suspend: false on the RayCluster once Kueue has admitted the service'
