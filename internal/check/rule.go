@@ -24,6 +24,8 @@ type Rule struct {
 	Policy bool
 	// Cluster marks a rule that depends on the cluster's other objects. The policy sets the severity of all those at once.
 	Cluster bool
+	// Defaulted marks a rule whose fault the mutating webhook usually mends.
+	Defaulted bool
 	// KubeRayErrors is set where KubeRay's own validation refuses the same fault. It holds a part of each error
 	// that KubeRay gives for it, by which the verdict knows that kuberay-validation only repeats this rule.
 	KubeRayErrors []string

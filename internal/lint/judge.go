@@ -12,6 +12,7 @@ import (
 	"raygate.io/raygate/pkg/finding"
 	"raygate.io/raygate/pkg/kueue"
 	"raygate.io/raygate/pkg/mutate"
+	"raygate.io/raygate/pkg/policy"
 	"raygate.io/raygate/pkg/workload"
 )
 
@@ -101,7 +102,10 @@ func (l *Linter) needsWebhook(o *manifest.Object, v engine.Verdict) bool {
 	failed := func(v engine.Verdict) bool {
 		return slices.ContainsFunc(v.InMode(), func(f finding.Finding) bool { return f.Severity == finding.Error })
 	}
-	return !l.NoMutate && l.mutationsMayMatter(o, v.Namespace) && !failed(v) && failed(l.Judge(o, true))
+	if l.NoMutate || v.Mode != policy.Enforce || failed(v) {
+		return false
+	}
+	return v.NeedsMutations || l.mutationsMayMatter(o, v.Namespace) && failed(l.Judge(o, true))
 }
 
 // mutationsMayMatter spares most objects a second judgement. Nearly every job is given shutdownAfterJobFinishes,

@@ -7,6 +7,7 @@ package rules
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
@@ -112,6 +113,17 @@ func Run(ctx context.Context, obj *facts.Object) (findings []check.Finding, comp
 		}
 	}
 	return append(report.Take(), ofPolicy[len(All)]...), complete
+}
+
+var defaulted = slices.DeleteFunc(slices.Clone(All), func(rule check.Rule) bool { return !rule.Defaulted })
+
+// RunDefaulted returns the raw findings of the few rules whose faults the mutations usually mend.
+func RunDefaulted(obj *facts.Object) []check.Finding {
+	var report check.Reporter
+	for i := range defaulted {
+		report.Run(&defaulted[i], obj)
+	}
+	return report.Take()
 }
 
 // needed passes over the rules that are off. One that knows an error of KubeRay's runs all the same, since its

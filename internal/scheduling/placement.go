@@ -59,12 +59,12 @@ func (c *Candidates) Fits() bool { return len(c.pools) > 0 }
 
 // Place returns nil where no node is in view, or where an autoscaler may add nodes of which nothing is known.
 func Place(in Inputs) *Placement {
-	p := &Placement{pools: declaredPools(in.State, in.Policy.NodePools)}
-	if len(p.pools) == 0 && (len(in.State.NodeGroups(nil)) == 0 || ptr.Deref(in.Policy.NodeAutoscaler, in.State.CloudNodes())) {
-		return nil
-	}
 	// Beside Karpenter's pools there are always other nodes, if only for Karpenter itself.
 	if len(in.Policy.NodePools) == 0 && !in.State.Known(state.Nodes.Descriptor) {
+		return nil
+	}
+	p := &Placement{pools: declaredPools(in.State, in.Policy.NodePools)}
+	if len(p.pools) == 0 && (len(in.State.NodeGroups(nil)) == 0 || ptr.Deref(in.Policy.NodeAutoscaler, in.State.CloudNodes())) {
 		return nil
 	}
 	p.Certain = len(p.pools) > 0 || in.Policy.NodeAutoscaler != nil

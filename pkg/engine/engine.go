@@ -118,12 +118,14 @@ func (e Engine) checkOffline(req Request, offline Offline) (Verdict, []*policy.O
 	o := e.read(req, req.Object)
 	// A manifest that no API server has stored is a user's work.
 	o.ownerByUser = o.Workload != nil && o.Meta.UID == ""
+	needsMutations := false
 	if !offline.NoMutate {
+		needsMutations = o.needsMutations()
 		o.mutate()
 	}
 	raw, _ := o.check()
 	v := o.verdict(o.subject.Decide(append(check.Raw(offline.Schema...), raw...)))
-	v.RayUnknown = o.rayUnknown
+	v.RayUnknown, v.NeedsMutations = o.rayUnknown, needsMutations
 	return v, o.undecided
 }
 

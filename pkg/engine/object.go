@@ -128,6 +128,16 @@ func (o *object) mutate() {
 	}
 }
 
+// needsMutations reports whether a job, as it is written, has one of the errors that the mutations usually mend.
+func (o *object) needsMutations() bool {
+	if o.Workload == nil || o.fault != nil || o.Job == nil || o.Job.ShutdownAfterJobFinishes {
+		return false
+	}
+	subject := o.subject
+	subject.Excepted = nil
+	return slices.ContainsFunc(subject.Decide(rules.RunDefaulted(o.facts())), verdict.IsError)
+}
+
 // afterWebhook prepares an object that has been through the mutating webhook.
 func (o *object) afterWebhook() {
 	if o.Workload == nil {

@@ -19,6 +19,7 @@ import (
 var jobSuspendWithoutShutdown = check.Rule{
 	ID:            "job-suspend-without-shutdown",
 	Severity:      finding.Error,
+	Defaulted:     true,
 	Summary:       "Only a job that shuts its cluster down can be suspended.",
 	KubeRayErrors: []string{"not allowed to be suspended"},
 	Applies:       facts.IsJob,
@@ -68,6 +69,7 @@ var jobClusterSuspended = check.Rule{
 var jobTTLWithoutShutdown = check.Rule{
 	ID:            "job-ttl-without-shutdown",
 	Severity:      finding.Error,
+	Defaulted:     true,
 	With:          platform.TTLChecked,
 	Summary:       "ttlSecondsAfterFinished needs shutdownAfterJobFinishes.",
 	KubeRayErrors: []string{"cannot have TTLSecondsAfterFinished"},

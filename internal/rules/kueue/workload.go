@@ -109,10 +109,11 @@ var kueueGroupName = check.Rule{
 }
 
 var kueueJobKeepsCluster = check.Rule{
-	ID:       "kueue-job-keeps-cluster",
-	Severity: finding.Error,
-	Summary:  "A queued job must shut its cluster down.",
-	Applies:  facts.Queued,
+	ID:        "kueue-job-keeps-cluster",
+	Severity:  finding.Error,
+	Defaulted: true,
+	Summary:   "A queued job must shut its cluster down.",
+	Applies:   facts.Queued,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.Job == nil || obj.Job.ShutsDown {
 			return
