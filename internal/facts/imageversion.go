@@ -119,14 +119,26 @@ func MayAlterImage(g workload.Group) bool {
 
 var programFolder = regexp.MustCompile(`^/(bin|usr|opt|etc/profile|root/?$|home(/[^/]+)?/?$)|conda|venv|site-packages|\.local|\.bash|/bin/?$`)
 
-// RuntimeEnvImages visits the images that Ray pulls for runtime envs.
-func (o *Object) RuntimeEnvImages(visit func(ref string, at embedded.Value)) {
+// MaxRuntimeEnvImageBytes bounds the different image references in an object's runtime envs, which are slow to read.
+const MaxRuntimeEnvImageBytes = 64 << 10
+
+// RuntimeEnvImages visits the images that Ray pulls for runtime envs. It reports whether they were all within the limit.
+func (o *Object) RuntimeEnvImages(visit func(ref string, at embedded.Value)) bool {
+	seen, size := map[string]bool{}, 0
 	for _, env := range o.RuntimeEnvs() {
 		for _, v := range []embedded.Value{env.Get("image_uri"), env.Get("container").Get("image")} {
 			ref, _ := v.Data.(string)
-			if ref = strings.TrimPrefix(ref, "docker://"); ref != "" {
-				visit(ref, v)
+			if ref = strings.TrimPrefix(ref, "docker://"); ref == "" {
+				continue
 			}
+			if !seen[ref] {
+				seen[ref], size = true, size+len(ref)
+			}
+			if size > MaxRuntimeEnvImageBytes {
+				return false
+			}
+			visit(ref, v)
 		}
 	}
+	return true
 }

@@ -18,7 +18,7 @@ import (
 
 const (
 	// predictFor is the engine's deadline, counted from a request's headers. After it only the policy is checked.
-	predictFor = 800 * time.Millisecond
+	predictFor = 600 * time.Millisecond
 	// defaultTimeout is the chart's timeout for a webhook.
 	defaultTimeout = 5 * time.Second
 )

@@ -80,6 +80,23 @@ func TestThePolicyIsCheckedPastTheDeadline(t *testing.T) {
 	assert.Equal(t, "warning internal-error, error limit-workers", summary(newEngine(t, limited).Validate(req).Findings))
 }
 
+func TestImagesPastTheLimitAreNotWavedThrough(t *testing.T) {
+	service := func(applications int, last string) engine.Request {
+		config := "applications:\n"
+		for i := range applications {
+			config += fmt.Sprintf("- {name: a%d, route_prefix: /%[1]d, import_path: 'a:b', runtime_env: {image_uri: 'registry.example/%s:%[1]d'}}\n", i, strings.Repeat("r", 200))
+		}
+		config += "- {name: last, import_path: 'a:b', runtime_env: {image_uri: '" + last + "'}}\n"
+		return object(t, "RayService", fmt.Sprintf("spec.serveConfigV2: %q", config))
+	}
+	e := newEngine(t, "images: {allowedRegistries: [registry.example, docker.io/rayproject]}\n")
+	const allowed, other = "registry.example/app:1", "other.example/app:1"
+	assert.NotContains(t, summary(e.Validate(service(100, allowed)).Findings), "input-limit")
+	assert.Contains(t, summary(e.Validate(service(100, other)).Findings), "error image-registry-not-allowed")
+	assert.Contains(t, summary(e.Validate(service(400, other)).Findings), "error input-limit")
+	assert.True(t, e.Validate(update(service(400, allowed), service(400, other))).Denied(), "what was never checked excuses nothing")
+}
+
 func TestScheduledJobs(t *testing.T) {
 	job := object(t, "RayJob", ownedBy("RayCronJob"), workers(5), oldWorker)
 	job.User = operator
