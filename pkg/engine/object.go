@@ -130,7 +130,7 @@ func (o *object) mutate() {
 
 // needsMutations reports whether a job, as it is written, has one of the errors that the mutations usually mend.
 func (o *object) needsMutations() bool {
-	if o.Workload == nil || o.fault != nil || o.Job == nil || o.Job.ShutdownAfterJobFinishes {
+	if o.Workload == nil || o.fault != nil || o.Job == nil || o.Job.ShutdownAfterJobFinishes || o.subject.Policy.Mode != policy.Enforce {
 		return false
 	}
 	subject := o.subject

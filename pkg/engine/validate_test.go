@@ -157,6 +157,26 @@ func TestEmbeddedFindingsHaveTheirLineAndNoSecret(t *testing.T) {
 	}
 }
 
+func TestCheckTellsWhenAJobNeedsTheMutations(t *testing.T) {
+	const ttl = "job.ttlSecondsAfterFinished: 60"
+	for name, tc := range map[string]struct {
+		policy string
+		edits  []string
+		needs  bool
+	}{
+		"a TTL without the shutdown": {"", []string{noShutdown, ttl}, true},
+		"a TTL with the shutdown":    {"", []string{ttl}, false},
+		"neither":                    {"", []string{noShutdown}, false},
+		"nothing is denied":          {"mode: warn", []string{noShutdown, ttl}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e, req := newEngine(t, tc.policy), object(t, "RayJob", tc.edits...)
+			assert.Equal(t, tc.needs, e.Check(req, engine.Offline{}).NeedsMutations)
+			assert.Equal(t, tc.needs, e.Check(req, engine.Offline{NoMutate: true}).Denied())
+		})
+	}
+}
+
 func TestAuditModeChangesNothingButJudgesAsIfItDid(t *testing.T) {
 	e := newEngine(t, "mode: audit\nkueue: {queues: {ml: batch}, whenNoQueue: deny}")
 	req := object(t, "RayJob", noShutdown, bareTemplate, "job.ttlSecondsAfterFinished: 60, cluster.enableInTreeAutoscaling: true")

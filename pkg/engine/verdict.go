@@ -24,7 +24,7 @@ type Verdict struct {
 	CronJob string
 	// RayUnknown says that the Ray version of some image could not be told. Only Check sets it.
 	RayUnknown bool
-	// NeedsMutations says that the object would be an error without the mutations. Only Check sets it, and only for
+	// NeedsMutations says that the object would be denied without the mutations. Only Check sets it, and only for
 	// the commonest causes; Offline.NoMutate tells for certain.
 	NeedsMutations bool
 	// UID is the object's, if it has one.
