@@ -7,8 +7,9 @@ test-ray:
 	go test -tags ray -count 1 -timeout 30m ./test/ray
 	go test -tags ray -count 1 -timeout 30m -run RealRay ./test/images
 
+# internal/fix starts no goroutine, and its large files take minutes under the detector.
 race:
-	CGO_ENABLED=1 go test -race -timeout 30m ./pkg/... ./internal/...
+	CGO_ENABLED=1 go test -race -timeout 30m $$(go list ./pkg/... ./internal/... | grep -v /internal/fix$$)
 
 # The benchmark's peers are modules of their own.
 PEERS := test/stack/kuberay test/stack/kueue
