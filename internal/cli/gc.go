@@ -7,18 +7,37 @@ import (
 	"runtime/metrics"
 )
 
+// pacing says how far the heap may grow between collections: by half of what is live, plus the headroom.
+type pacing struct {
+	headroom uint64
+	// burst is the memory up to which a heap of over largeHeap may grow three times as far. Collections would
+	// otherwise take a third of the time for the largest objects.
+	burst uint64
+}
+
+const largeHeap = 32 << 20
+
 // tuneGC makes collections rare, unless the user has set the collector up. Nearly all that raygate allocates is
 // garbage at once, so by default Go would collect hundreds of times a second. A higher GOGC would multiply the
-// memory that a large document needs, so instead the heap may grow by half of what is live plus the headroom.
-func tuneGC(headroom uint64) {
+// memory that a large document needs, so a memory limit follows the live heap instead.
+func tuneGC(p pacing) {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		followLiveHeap(headroom)
+		followLiveHeap(p)
 		debug.SetGCPercent(-1)
 	}
 }
 
+// limit takes the live heap, and what lies beside the heap: stacks and the runtime's book-keeping.
+func (p pacing) limit(live, beside uint64) uint64 {
+	limit := beside + live + live/2 + p.headroom
+	if live > largeHeap {
+		return max(limit, min(limit+live, p.burst))
+	}
+	return limit
+}
+
 // followLiveHeap runs again after each collection.
-func followLiveHeap(headroom uint64) {
+func followLiveHeap(p pacing) {
 	samples := []metrics.Sample{
 		{Name: "/gc/heap/live:bytes"},
 		{Name: "/memory/classes/total:bytes"},
@@ -28,11 +47,10 @@ func followLiveHeap(headroom uint64) {
 		{Name: "/memory/classes/heap/released:bytes"},
 	}
 	metrics.Read(samples)
-	// The limit also counts what lies beside the heap: stacks and the runtime's book-keeping.
 	live, beside := samples[0].Value.Uint64(), samples[1].Value.Uint64()
 	for _, heap := range samples[2:] {
 		beside -= heap.Value.Uint64()
 	}
-	debug.SetMemoryLimit(int64(beside + live + live/2 + headroom))
-	runtime.AddCleanup(new(*byte), followLiveHeap, headroom)
+	debug.SetMemoryLimit(int64(p.limit(live, beside)))
+	runtime.AddCleanup(new(*byte), followLiveHeap, p)
 }

@@ -90,7 +90,7 @@ func (f *imagesFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
-	tuneGC(scanHeadroom)
+	tuneGC(pacing{headroom: scanHeadroom})
 	counts := map[images.Outcome]int{}
 	f.Update(ctx, lock, used, func(r images.Result) {
 		out := cmd.OutOrStdout()

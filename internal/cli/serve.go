@@ -20,9 +20,9 @@ import (
 	"raygate.io/raygate/internal/state"
 )
 
-// serveHeadroom leaves hundreds of requests between collections, and the process within 64 MiB resident,
-// over half of which is the binary's own pages.
-const serveHeadroom = 10 << 20
+// The headroom leaves hundreds of requests between collections, and the process within 64 MiB resident, over half
+// of which is the binary's own pages. The burst leaves it within 256 MiB.
+var servePacing = pacing{headroom: 10 << 20, burst: 170 << 20}
 
 type serveFlags struct {
 	server.Options
@@ -79,7 +79,7 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	}
 	f.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
 	server.CaptureLogs(f.Log)
-	tuneGC(serveHeadroom)
+	tuneGC(servePacing)
 	if f.certSecret != "" {
 		f.SelfManaged = &f.selfManaged
 		if f.selfManaged.Namespace, f.selfManaged.Secret, _ = strings.Cut(f.certSecret, "/"); f.selfManaged.Namespace == "" || f.selfManaged.Secret == "" {

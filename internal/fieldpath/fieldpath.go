@@ -23,6 +23,9 @@ type Path struct {
 // Child returns the path of field names, such as "template.spec", below a field whose text is known.
 func Child(root finding.Path, names string) *Path { return &Path{nil, root, names, -1} }
 
+// ChildValue is Child for a path that is passed by value, which then needs no allocation even where Child is not inlined.
+func ChildValue(root finding.Path, names string) Path { return Path{nil, root, names, -1} }
+
 // Item returns the path of a list's item below a field whose text is known.
 func Item(root finding.Path, list string, i int) *Path { return &Path{nil, root, list, i} }
 

@@ -18,7 +18,7 @@ import (
 
 const (
 	// predictFor is the engine's deadline, counted from a request's headers. After it only the policy is checked.
-	predictFor = 600 * time.Millisecond
+	predictFor = 500 * time.Millisecond
 	// defaultTimeout is the chart's timeout for a webhook.
 	defaultTimeout = 5 * time.Second
 )
@@ -127,7 +127,15 @@ func (a *admission) answer(r *http.Request, start time.Time, waitFor time.Durati
 	}
 	defer b.keep(0)
 	err := b.read(r.Body, conn)
-	if req = decodeHead(b.head()); err != nil {
+	// A body of one chunk costs no more to read whole than its head does.
+	var whole *request
+	if err == nil && len(b.chunks) == 1 {
+		whole, _ = decodeReview(b.head())
+	}
+	if req = whole; req == nil {
+		req = decodeHead(b.head())
+	}
+	if err != nil {
 		answer = a.unjudged(req, err)
 		answer.early = true
 		return req, answer
@@ -141,10 +149,10 @@ func (a *admission) answer(r *http.Request, start time.Time, waitFor time.Durati
 	if req != nil {
 		namespace = req.Namespace
 	}
-	waiting, cancel := context.WithDeadline(r.Context(), start.Add(waitFor))
-	defer cancel()
-	ran := l.run(waiting, namespace, func() {
-		whole, err := decodeReview(b.join())
+	ran := l.run(r.Context(), start.Add(waitFor), namespace, func() {
+		if whole == nil {
+			whole, err = decodeReview(b.join())
+		}
 		if err != nil {
 			answer = a.unjudged(req, err)
 			return

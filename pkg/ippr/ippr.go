@@ -36,8 +36,8 @@ const (
 // maxBytes is Kubernetes' limit on all the annotations of an object.
 const maxBytes = 256 << 10
 
-// maxEntries leaves room for a thousand groups. Each entry can break the schema, and each violation is costly.
-const maxEntries = 4000
+// maxEntries leaves room for 250 groups. Each entry can break the schema, and each violation is costly.
+const maxEntries = 1000
 
 //go:embed schema.json
 var schemaText string

@@ -75,5 +75,5 @@ func TestTooManyEntriesAreNotRead(t *testing.T) {
 	_, err := Parse(list(maxEntries))
 	require.NoError(t, err)
 	_, err = Parse(list(maxEntries + 1))
-	require.ErrorContains(t, err, "more than the 4000 entries")
+	require.ErrorContains(t, err, "more than the 1000 entries")
 }

@@ -27,11 +27,11 @@ var limits = [...]struct {
 	what string
 }{
 	listItems:   {40_000, "list items"},
-	largeItems:  {12_000, "groups, containers and volumes"},
-	amounts:     {12_000, "resource requests and limits"},
-	startParams: {12_000, "entries in rayStartParams"},
+	largeItems:  {10_400, "groups, containers and volumes"},
+	amounts:     {10_400, "resource requests and limits"},
+	startParams: {10_400, "entries in rayStartParams"},
 	imageBytes:  {256 << 10, "bytes of image references"},
-	mapEntries:  {120_000, "fields"},
+	mapEntries:  {100_000, "fields"},
 }
 
 // An object of this size cannot reach any limit.

@@ -14,11 +14,11 @@ func TestSizeLimits(t *testing.T) {
 		what             string
 	}{
 		{`{"args":[`, `""`, `]}`, 40_000, "40000 list items"},
-		{`{"containers":[`, `{}`, `]}`, 12_000, "12000 groups, containers and volumes"},
-		{`{"limits":{`, `"a":"1"`, `}}`, 12_000, "12000 resource requests and limits"},
-		{`{"rayStartParams":{`, `"a":"b"`, `}}`, 12_000, "12000 entries in rayStartParams"},
+		{`{"containers":[`, `{}`, `]}`, 10_400, "10400 groups, containers and volumes"},
+		{`{"limits":{`, `"a":"1"`, `}}`, 10_400, "10400 resource requests and limits"},
+		{`{"rayStartParams":{`, `"a":"b"`, `}}`, 10_400, "10400 entries in rayStartParams"},
 		{`[`, `{"image":"` + strings.Repeat("a", 1022) + `"}`, `]`, 256, "262144 bytes of image references"},
-		{`{`, `"a":1`, `}`, 120_000, "120000 fields"},
+		{`{`, `"a":1`, `}`, 100_000, "100000 fields"},
 	} {
 		object := func(count int) []byte {
 			return []byte(tc.open + strings.Repeat(tc.item+",", count-1) + tc.item + tc.shut)

@@ -66,7 +66,7 @@ func costlyYAML() []costly {
 		costlyService("images in runtime envs", "applications: ["+repeat(1000, ",", `{runtime_env: {image_uri: "`+strings.Repeat("a.b/", 240)+`#:X@"}}`)+"]", ""),
 		costlyService("empty applications", "applications: ["+repeat(12_000, ",", "{}")+"]", ""),
 		costlyService("deployments and groups", "applications: [{deployments: ["+repeat(2400, ",", deployment)+"]}]",
-			workerGroups(5900, "", `,"resources":{"limits":{"cpu":"1","nvidia.com/gpu":"1"}}`)),
+			workerGroups(5190, "", `,"resources":{"limits":{"cpu":"1","nvidia.com/gpu":"1"}}`)),
 	}
 }
 
@@ -80,30 +80,30 @@ func costlyShell() []costly {
 		costlyJob("quoted words", "python "+strings.Repeat(`'$a' `, 6000), ""),
 		params("nested parameters", 10_000, "a;"+strings.Repeat("(", 230)),
 		params("braces in parameters", 90, strings.Repeat("{", 16)+strings.Repeat(",", 32_000)),
-		params("many parameters", 11_900, "'a'"),
-		costlyCluster("commands", "", "", workerGroups(5900, "", `,"command":["bash","-c"],"args":[`+quote("a;"+strings.Repeat("(", 230))+`]`)),
+		params("many parameters", 10_300, "'a'"),
+		costlyCluster("commands", "", "", workerGroups(5190, "", `,"command":["bash","-c"],"args":[`+quote("a;"+strings.Repeat("(", 230))+`]`)),
 	}
 }
 
 func costlyStructures() []costly {
 	resized := func(name string, count int, entry string) costly {
-		c := costlyCluster(name, "", "", `,"enableInTreeAutoscaling":true`+workerGroups(5900, "", ""))
+		c := costlyCluster(name, "", "", `,"enableInTreeAutoscaling":true`+workerGroups(5190, "", ""))
 		c.annotations = `"ray.io/ippr":` + quote(`{"groups":{`+repeat(count, ",", entry)+`}}`)
 		return c
 	}
 	return []costly{
-		costlyCluster("groups", "", "", workerGroups(5900, `,"rayStartParams":{"num_cpus#":"a 'b"}`, `,"resources":{"limits":{"cpu":"1e29","memory":"9e-29"}}`)),
-		costlyCluster("empty groups", "", "", `,"workerGroupSpecs":[`+repeat(11_900, ",", "{}")+"]"),
-		costlyCluster("containers", "", `,"initContainers":[`+repeat(11_900, ",", `{"name":"c#","image":"rayproject/i#:1"}`)+"]", ""),
+		costlyCluster("groups", "", "", workerGroups(5190, `,"rayStartParams":{"num_cpus#":"a 'b"}`, `,"resources":{"limits":{"cpu":"1e29","memory":"9e-29"}}`)),
+		costlyCluster("empty groups", "", "", `,"workerGroupSpecs":[`+repeat(10_300, ",", "{}")+"]"),
+		costlyCluster("containers", "", `,"initContainers":[`+repeat(10_300, ",", `{"name":"c#","image":"rayproject/i#:1"}`)+"]", ""),
 		costlyCluster("long images", "", `,"initContainers":[`+repeat(260, ",", `{"name":"c#","image":"`+strings.Repeat("a.b/", 240)+`#:X@"}`)+"]", ""),
-		costlyCluster("mounts", `,"volumeMounts":[`+repeat(27_000, ",", `{"name":"m#","mountPath":"/#"}`)+"]", `,"volumes":[`+repeat(11_900, ",", `{"name":"v#","emptyDir":{}}`)+"]", ""),
+		costlyCluster("mounts", `,"volumeMounts":[`+repeat(27_000, ",", `{"name":"m#","mountPath":"/#"}`)+"]", `,"volumes":[`+repeat(10_300, ",", `{"name":"v#","emptyDir":{}}`)+"]", ""),
 		costlyCluster("environment", `,"env":[`+repeat(39_000, ",", `{"name":"E#","value":"$(E#1)"}`)+"]", "", ""),
 		costlyCluster("ports", `,"ports":[`+repeat(39_000, ",", `{"name":"p#","containerPort":#}`)+"]", "", ""),
 		costlyCluster("tolerations", "", `,"tolerations":[`+repeat(39_000, ",", `{"key":"k#","operator":"x"}`)+"]", ""),
-		costlyCluster("node selector", "", `,"nodeSelector":{`+repeat(119_000, ",", `"a.b/k#":"v#"`)+"}", ""),
-		costlyCluster("quantities", `,"resources":{"limits":{`+repeat(11_900, ",", `"a.b/r#":"9e-29"`)+"}}", "", ""),
+		costlyCluster("node selector", "", `,"nodeSelector":{`+repeat(99_000, ",", `"a.b/k#":"v#"`)+"}", ""),
+		costlyCluster("quantities", `,"resources":{"limits":{`+repeat(10_300, ",", `"a.b/r#":"9e-29"`)+"}}", "", ""),
 		costlyCluster("one long string", `,"args":["`+strings.Repeat("a", 3_000_000)+`"]`, "", ""),
-		resized("resized groups", 3900, `"g#":{}`),
+		resized("resized groups", 990, `"g#":{}`),
 		everything(),
 	}
 }
@@ -111,9 +111,9 @@ func costlyStructures() []costly {
 // everything comes near as many limits at once as fit into one object.
 func everything() costly {
 	config := "applications: [" + repeat(1000, ",", "{runtime_env: {image_uri: rayproject/"+strings.Repeat("a.b/", 220)+"i#}, deployments: [{ray_actor_options: {num_gpus: 9}}]}") + "]"
-	groups := workerGroups(5900, `,"rayStartParams":{"p":"'(#)'"}`, `,"args":["a;((#"],"env":[{"name":"A"},{"name":"A"}],"resources":{"limits":{"cpu":"1e29","memory":"9e-29"}}`)
+	groups := workerGroups(5190, `,"rayStartParams":{"p":"'(#)'"}`, `,"args":["a;((#"],"env":[{"name":"A"},{"name":"A"}],"resources":{"limits":{"cpu":"1e29","memory":"9e-29"}}`)
 	c := costlyService("everything", config, `,"enableInTreeAutoscaling":true`+groups)
-	c.annotations = `"ray.io/ippr":` + quote(`{"groups":{`+repeat(3900, ",", `"g#":{}`)+`}}`)
+	c.annotations = `"ray.io/ippr":` + quote(`{"groups":{`+repeat(990, ",", `"g#":{}`)+`}}`)
 	return c
 }
 

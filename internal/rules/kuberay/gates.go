@@ -16,10 +16,11 @@ var kuberayFeatureGate = check.Rule{
 	Severity: finding.Error,
 	Summary:  "The object uses a feature whose gate is off, by the policy's kuberay.featureGates or the operator's flags. Where only the release's default is known, this is a warning.",
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		need := func(used bool, gate featuregate.Feature, field finding.Path) {
+		need := func(used bool, gate featuregate.Feature, parent finding.Path, name string) {
 			if !used {
 				return
 			}
+			field := parent.Child(name)
 			switch on, certain := obj.KubeRayGate(gate); {
 			case on:
 			case !obj.Policy().KubeRay.GateOn(string(gate)):
@@ -32,26 +33,26 @@ var kuberayFeatureGate = check.Rule{
 					Fix("if the operator has it on, say so under the policy's kuberay.featureGates").WarnIf(true)
 			}
 		}
-		need(obj.Cron != nil, features.RayCronJob, "kind")
+		need(obj.Cron != nil, features.RayCronJob, "", "kind")
 		if obj.Job != nil {
-			need(obj.Job.DeletionStrategy != nil, features.RayJobDeletionPolicy, obj.Job.Path.Child("deletionStrategy"))
-			need(obj.Job.DeletionPolicy != "", features.RayJobDeletionPolicy, obj.Job.Path.Child("deletionPolicy"))
+			need(obj.Job.DeletionStrategy != nil, features.RayJobDeletionPolicy, obj.Job.Path, "deletionStrategy")
+			need(obj.Job.DeletionPolicy != "", features.RayJobDeletionPolicy, obj.Job.Path, "deletionPolicy")
 		}
 		if obj.Cluster == nil {
 			return
 		}
 		spec, path := obj.Cluster.RayClusterSpec, obj.Cluster.Path
-		need(spec.HistoryServerOptions != nil, features.RayClusterHistoryServer, path.Child("historyServerOptions"))
-		need(spec.NetworkPolicy != nil, features.RayClusterNetworkPolicy, path.Child("networkPolicy"))
-		need(spec.TLSOptions != nil, features.RayClusterMTLS, path.Child("tlsOptions"))
+		need(spec.HistoryServerOptions != nil, features.RayClusterHistoryServer, path, "historyServerOptions")
+		need(spec.NetworkPolicy != nil, features.RayClusterNetworkPolicy, path, "networkPolicy")
+		need(spec.TLSOptions != nil, features.RayClusterMTLS, path, "tlsOptions")
 		if ft := spec.GcsFaultToleranceOptions; ft != nil {
-			need(ft.Backend == rayv1.GcsFTBackendRocksDB, features.GCSFaultToleranceEmbeddedStorage, path.Child("gcsFaultToleranceOptions.backend"))
+			need(ft.Backend == rayv1.GcsFTBackendRocksDB, features.GCSFaultToleranceEmbeddedStorage, path, "gcsFaultToleranceOptions.backend")
 			need(ft.ActivePassiveHeadOptions != nil && ptr.Deref(ft.ActivePassiveHeadOptions.Enabled, false),
-				features.GCSFaultToleranceActivePassiveHead, path.Child("gcsFaultToleranceOptions.activePassiveHeadOptions"))
+				features.GCSFaultToleranceActivePassiveHead, path, "gcsFaultToleranceOptions.activePassiveHeadOptions")
 		}
 		for _, g := range obj.Cluster.Workers() {
-			need(len(g.Worker.LabelRefs) > 0, features.NodeLabelDelivery, g.Path.Child("labelRefs"))
-			need(ptr.Deref(g.Worker.Suspend, false), features.RayJobDeletionPolicy, g.Path.Child("suspend"))
+			need(len(g.Worker.LabelRefs) > 0, features.NodeLabelDelivery, g.Path, "labelRefs")
+			need(ptr.Deref(g.Worker.Suspend, false), features.RayJobDeletionPolicy, g.Path, "suspend")
 		}
 	},
 }

@@ -30,7 +30,7 @@ func forEachPod(checkPod func(podCheck, fieldpath.Path)) func(*facts.Object, *ch
 			if g := c.pod.Group; g != nil {
 				c.Target, c.Dormant = "pod", obj.Cluster.MostPods(*g) == 0
 			}
-			checkPod(c, *fieldpath.Child(c.pod.Path, "spec"))
+			checkPod(c, fieldpath.ChildValue(c.pod.Path, "spec"))
 		}
 		report.SortByField()
 	}
@@ -63,14 +63,14 @@ func (c podCheck) containers(visit func(podContainer)) {
 	// The options have the field names of a container.
 	cluster := c.obj.Cluster
 	if o := cluster.AutoscalerOptions; o != nil && c.autoscaler() {
-		visit(podContainer{added: true, at: *fieldpath.Child(cluster.Path, "autoscalerOptions"), Container: &corev1.Container{
+		visit(podContainer{added: true, at: fieldpath.ChildValue(cluster.Path, "autoscalerOptions"), Container: &corev1.Container{
 			Resources: ptr.Deref(o.Resources, corev1.ResourceRequirements{}), ImagePullPolicy: ptr.Deref(o.ImagePullPolicy, ""),
 			Env: o.Env, EnvFrom: o.EnvFrom, VolumeMounts: o.VolumeMounts, SecurityContext: o.SecurityContext,
 		}})
 	}
 	if history := cluster.HistoryServerOptions; history != nil && history.CollectorOptions != nil {
 		o := history.CollectorOptions
-		visit(podContainer{added: true, at: *fieldpath.Child(cluster.Path, "historyServerOptions.collectorOptions"), Container: &corev1.Container{
+		visit(podContainer{added: true, at: fieldpath.ChildValue(cluster.Path, "historyServerOptions.collectorOptions"), Container: &corev1.Container{
 			Resources: ptr.Deref(o.Resources, corev1.ResourceRequirements{}), ImagePullPolicy: ptr.Deref(o.ImagePullPolicy, ""),
 			Env: o.Env, SecurityContext: o.SecurityContext,
 		}})

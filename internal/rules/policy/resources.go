@@ -107,7 +107,7 @@ func limitsDevices(limit corev1.ResourceName) bool { return strings.Contains(str
 // reportClaims reports the devices that pods get through dynamic resource allocation. Which and how many they are
 // is written in other objects, which the tenant can replace at any time.
 func reportClaims(obj *facts.Object, report *check.Reporter, limit corev1.ResourceName) {
-	for _, pod := range obj.UsedPods() {
+	for i, pod := range obj.UsedPods() {
 		pods := int64(1)
 		if pod.Group != nil {
 			pods = obj.Cluster.MostPods(*pod.Group)
@@ -119,11 +119,17 @@ func reportClaims(obj *facts.Object, report *check.Reporter, limit corev1.Resour
 			report.At(field, "the devices of %s cannot be counted, so the policy's limit on %s cannot be checked", what, limit).
 				Fix("ask for the devices by their resource name under resources.limits, or ask for an exception").WithAmount(what, amount*float64(pods))
 		}
-		for i, claim := range pod.Spec.ResourceClaims {
+		for j, claim := range pod.Spec.ResourceClaims {
 			source := cmp.Or(ptr.Deref(claim.ResourceClaimTemplateName, ""), ptr.Deref(claim.ResourceClaimName, ""))
-			uncounted(pod.Path.Child("spec.resourceClaims").Index(i), "resource claim "+check.Quote(source), 1)
+			uncounted(pod.Path.Child("spec.resourceClaims").Index(j), "resource claim "+check.Quote(source), 1)
 		}
-		for name, amount := range ordered.Entries(facts.Largest(&pod.Spec)) {
+		var amounts corev1.ResourceList
+		if pod.Group != nil {
+			amounts = obj.LargestPods()[i] // The groups' pods come first.
+		} else {
+			amounts = facts.Largest(&pod.Spec)
+		}
+		for name, amount := range ordered.Entries(amounts) {
 			if class, ok := strings.CutPrefix(string(name), resourcev1.ResourceDeviceClassPrefix); ok && !amount.IsZero() && !hasLimit(obj, name) {
 				uncounted(pod.Path.Child("spec"), "device class "+check.Quote(class), amount.AsApproximateFloat64())
 			}

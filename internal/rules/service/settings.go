@@ -37,12 +37,12 @@ func forEachService(checkService func(serviceCheck)) func(*facts.Object, *check.
 		}
 		checkService(serviceCheck{
 			Checker: fieldcheck.Checker{Report: report, Target: "head's Service"}, obj: obj,
-			own: obj.Cluster.HeadGroupSpec.HeadService, at: *fieldpath.Child(head.Path, "headService"),
+			own: obj.Cluster.HeadGroupSpec.HeadService, at: fieldpath.ChildValue(head.Path, "headService"),
 		})
 		if own := usedServeService(obj.Service); own != nil {
 			checkService(serviceCheck{
 				Checker: fieldcheck.Checker{Report: report, Target: "Serve Service"}, obj: obj,
-				serve: true, own: own, at: *fieldpath.Child("spec", "serveService"),
+				serve: true, own: own, at: fieldpath.ChildValue("spec", "serveService"),
 			})
 		}
 		report.SortByField()
