@@ -149,7 +149,9 @@ func (a *admission) answer(r *http.Request, start time.Time, waitFor time.Durati
 	if req != nil {
 		namespace = req.Namespace
 	}
-	ran := l.run(r.Context(), start.Add(waitFor), namespace, func() {
+	waiting, cancel := context.WithDeadline(r.Context(), start.Add(waitFor))
+	defer cancel()
+	ran := l.run(waiting, namespace, func() {
 		if whole == nil {
 			whole, err = decodeReview(b.join())
 		}
