@@ -92,7 +92,7 @@ func (c *connection) Read(p []byte) (int, error) {
 		return 0, errUnclaimed
 	}
 	n, err := c.Conn.Read(p[:min(len(p), room)])
-	c.update(func(time.Time) { c.unclaimed += n })
+	c.update(func() { c.unclaimed += n })
 	return n, err
 }
 
@@ -109,28 +109,29 @@ func (c *connection) standing() (safeUntil time.Time, held bool) {
 	return c.safeUntil, c.held
 }
 
-func (c *connection) update(change func(now time.Time)) {
+func (c *connection) update(change func()) {
 	if c != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		change(time.Now())
+		change()
 	}
 }
 
 // received notes that a handler has read part of a body.
 func (c *connection) received(bytes int) {
-	c.update(func(now time.Time) {
+	c.update(func() {
+		now := time.Now()
 		c.unclaimed = 0
 		c.safeUntil = now.Add(min(c.safeUntil.Sub(now)+time.Duration(bytes)*creditPerByte, maxCredit))
 	})
 }
 
 // hold keeps the connection from eviction while it is the peer that waits.
-func (c *connection) hold() { c.update(func(time.Time) { c.held = true }) }
+func (c *connection) hold() { c.update(func() { c.held = true }) }
 
 // renew starts the grace afresh, and ends a hold.
 func (c *connection) renew() {
-	c.update(func(now time.Time) { c.held, c.unclaimed, c.safeUntil = false, 0, now.Add(grace) })
+	c.update(func() { c.held, c.unclaimed, c.safeUntil = false, 0, time.Now().Add(grace) })
 }
 
 type connectionKey struct{}

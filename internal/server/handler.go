@@ -149,9 +149,7 @@ func (a *admission) answer(r *http.Request, start time.Time, waitFor time.Durati
 	if req != nil {
 		namespace = req.Namespace
 	}
-	waiting, cancel := context.WithDeadline(r.Context(), start.Add(waitFor))
-	defer cancel()
-	ran := l.run(waiting, namespace, func() {
+	ran := l.run(r.Context(), start.Add(waitFor), namespace, func() {
 		if whole == nil {
 			whole, err = decodeReview(b.join())
 		}

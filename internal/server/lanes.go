@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"hash/crc32"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -45,8 +46,8 @@ func newLane(size laneSize) *lane {
 	return l
 }
 
-// run calls judge in a slot. It returns false if there is no place to wait, or if the context ends first.
-func (l *lane) run(ctx context.Context, namespace string, judge func()) bool {
+// run calls judge in a slot. It returns false if there is no place to wait, or if the context ends or the deadline passes first.
+func (l *lane) run(ctx context.Context, deadline time.Time, namespace string, judge func()) bool {
 	share := l.shares[crc32.ChecksumIEEE([]byte(namespace))%uint32(len(l.shares))]
 	for _, places := range []*semaphore.Weighted{share.places, l.places} {
 		if !places.TryAcquire(1) {
@@ -55,13 +56,23 @@ func (l *lane) run(ctx context.Context, namespace string, judge func()) bool {
 		defer places.Release(1)
 	}
 	for _, slots := range []*semaphore.Weighted{share.slots, l.slots} {
-		if slots.Acquire(ctx, 1) != nil {
+		if !acquire(ctx, deadline, slots) {
 			return false
 		}
 		defer slots.Release(1)
 	}
 	judge()
 	return true
+}
+
+// acquire starts a timer only if it has to wait.
+func acquire(ctx context.Context, deadline time.Time, slots *semaphore.Weighted) bool {
+	if ctx.Err() == nil && time.Until(deadline) > 0 && slots.TryAcquire(1) {
+		return true
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	return slots.Acquire(ctx, 1) == nil
 }
 
 // isHeavy guesses at the cost of a body. A wrong guess costs time, but the engine's own limits still hold.

@@ -68,12 +68,14 @@ func TestOneNamespaceCannotFillALane(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, finish, running, ran := newLane(ordinarySize), make(chan struct{}), make(chan struct{}, ordinarySize.places), make(chan bool)
 		for range ordinarySize.namespacePlaces {
-			go func() { ran <- l.run(t.Context(), "flood", func() { running <- struct{}{}; <-finish }) }()
+			go func() {
+				ran <- l.run(t.Context(), time.Now().Add(time.Hour), "flood", func() { running <- struct{}{}; <-finish })
+			}()
 		}
 		synctest.Wait()
 		assert.Len(t, running, int(ordinarySize.namespaceSlots))
-		assert.False(t, l.run(t.Context(), "flood", func() {}))
-		assert.True(t, l.run(t.Context(), "other", func() {}))
+		assert.False(t, l.run(t.Context(), time.Now().Add(time.Hour), "flood", func() {}))
+		assert.True(t, l.run(t.Context(), time.Now().Add(time.Hour), "other", func() {}))
 		close(finish)
 		for range ordinarySize.namespacePlaces {
 			assert.True(t, <-ran)

@@ -129,7 +129,14 @@ func (r *request) forEngine(ctx context.Context, now time.Time) engine.Request {
 	return req
 }
 
+// plainlyAllowed is the commonest answer, up to its uid.
+const plainlyAllowed = `{"apiVersion":"` + reviewVersion + `","kind":"` + reviewKind + `","response":{"uid":`
+
 func encodeReview(resp *response) ([]byte, error) {
+	if resp.Allowed && resp.Status == nil && resp.Patch == nil && resp.AuditAnnotations == nil && resp.Warnings == nil {
+		data, _ := jsontext.AppendQuote(append(make([]byte, 0, 160), plainlyAllowed...), resp.UID) // It mends invalid UTF-8.
+		return append(data, `,"allowed":true}}`...), nil
+	}
 	return json.Marshal(&struct {
 		APIVersion string    `json:"apiVersion"`
 		Kind       string    `json:"kind"`
