@@ -39,7 +39,10 @@ func Parse(text string) (resource.Quantity, error) {
 }
 
 // JSON is the decoding option that reads every quantity through Parse.
-var JSON = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder, q *resource.Quantity) error {
+var JSON = json.WithUnmarshalers(Unmarshaler)
+
+// Unmarshaler is what JSON decodes with, for a caller that has further ones.
+var Unmarshaler = json.UnmarshalFromFunc(func(d *jsontext.Decoder, q *resource.Quantity) error {
 	if kind := d.PeekKind(); kind == '{' || kind == '[' {
 		return cmp.Or(d.SkipValue(), resource.ErrFormatWrong)
 	}
@@ -49,7 +52,7 @@ var JSON = json.WithUnmarshalers(json.UnmarshalFromFunc(func(d *jsontext.Decoder
 	}
 	*q, err = Parse(strings.TrimSpace(token.String()))
 	return err
-}))
+})
 
 // Add adds each resource of list, multiplied by times, to total.
 func Add(total, list corev1.ResourceList, times int64) {

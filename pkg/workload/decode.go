@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,7 +30,25 @@ type DecodeError struct {
 func (e *DecodeError) Error() string { return fmt.Sprintf("%s: %v", cmp.Or(e.Field, "object"), e.Err) }
 func (e *DecodeError) Unwrap() error { return e.Err }
 
-var options = json.JoinOptions(quantity.JSON, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+var options = json.JoinOptions(
+	json.WithUnmarshalers(json.JoinUnmarshalers(quantity.Unmarshaler, json.UnmarshalFromFunc(unmarshalTime))),
+	jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// unmarshalTime spares a string the type's own method, which starts a second JSON decoder.
+func unmarshalTime(d *jsontext.Decoder, t *metav1.Time) error {
+	if d.PeekKind() != '"' {
+		return errors.ErrUnsupported
+	}
+	token, err := d.ReadToken()
+	if err != nil {
+		return err
+	}
+	parsed, err := time.Parse(time.RFC3339, token.String())
+	if err == nil {
+		t.Time = parsed.Local()
+	}
+	return err
+}
 
 type object[Spec any] struct {
 	Metadata *metav1.ObjectMeta `json:"metadata"`
