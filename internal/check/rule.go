@@ -5,6 +5,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 
@@ -40,29 +41,46 @@ type Rule struct {
 
 // Family is the rules on one subject.
 type Family struct {
-	Rules []Rule
+	// Applies, if set, picks the objects that any of the rules is for. It must not panic, so it derives no facts.
+	Applies func(*facts.Object) bool
+	Rules   []Rule
 	// Examples holds a YAML file beside each source file. Package catalog gives their format.
 	Examples fs.FS
 }
 
-// Run adds a rule's findings on an object to the reporter's. A prediction that panics is skipped.
+// Run adds a rule's findings on an object to the reporter's, unless the rule is off or does not apply.
+// A prediction that panics is skipped.
 func (r *Reporter) Run(rule *Rule, obj *facts.Object) {
+	if rule.Check == nil || !needed(rule, obj) {
+		return
+	}
 	r.rule, r.obj, r.start, r.suggestions = rule, obj, len(r.findings), 0
+	finished := false
 	defer func() {
-		cause := recover()
-		if cause != nil {
-			r.InternalError("", "rule %s failed and was skipped: %s", rule.ID, finding.Quote(fmt.Sprint(cause)))
+		if !finished {
+			r.InternalError("", "rule %s failed and was skipped: %s", rule.ID, finding.Quote(fmt.Sprint(recover())))
 		}
 		// Past its limit, a rule's new findings could hide behind those that a stored object has.
-		if rule.Policy && (cause != nil || r.Full()) {
+		if rule.Policy && (!finished || r.Full()) {
 			r.start = len(r.findings)
 			r.At("", "raygate could not check all of the object against the policy").Fix("make the object smaller or simpler").Unchecked = true
 		}
 	}()
-	if rule.Check != nil && (rule.Applies == nil || rule.Applies(obj)) {
+	if rule.Applies == nil || rule.Applies(obj) {
 		rule.Check(obj, r)
 		for i := r.start; i < len(r.findings); i++ {
 			r.findings[i].holdAgainst(obj.Platform(), rule)
 		}
 	}
+	finished = true
+}
+
+// needed passes over the rules that are off. One that knows an error of KubeRay's runs all the same, since its
+// findings keep kuberay-validation from reporting what the policy has chosen to ignore.
+func needed(rule *Rule, obj *facts.Object) bool {
+	severity := rule.Severity
+	if set := obj.Policy().Rules; len(set) > 0 {
+		severity = cmp.Or(set[rule.ID], severity)
+	}
+	return severity != finding.Ignore || rule.KubeRayErrors != nil
 }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"strings"
 
 	"raygate.io/raygate/internal/embedded"
 )
@@ -63,4 +64,44 @@ func (o *Object) RuntimeEnvs() []embedded.Value {
 		}
 		return slices.DeleteFunc(envs, func(env embedded.Value) bool { return len(env.Fields()) == 0 })
 	})
+}
+
+// MaxRuntimeEnvImageBytes bounds the different image references in an object's runtime envs, which are slow to read.
+const MaxRuntimeEnvImageBytes = 64 << 10
+
+// RuntimeEnvImage is an image that Ray pulls for a runtime env.
+type RuntimeEnvImage struct {
+	Ref string
+	At  embedded.Value
+}
+
+type runtimeEnvImages struct {
+	list      []RuntimeEnvImage
+	pastLimit bool
+}
+
+// RuntimeEnvImages returns the images of the runtime envs, as far as MaxRuntimeEnvImageBytes allows.
+func (o *Object) RuntimeEnvImages() []RuntimeEnvImage { return o.envImages.get(o.findEnvImages).list }
+
+// TooManyRuntimeEnvImages reports whether RuntimeEnvImages has left some out.
+func (o *Object) TooManyRuntimeEnvImages() bool { return o.envImages.get(o.findEnvImages).pastLimit }
+
+func (o *Object) findEnvImages() (found runtimeEnvImages) {
+	seen, size := map[string]bool{}, 0
+	for _, env := range o.RuntimeEnvs() {
+		for _, v := range []embedded.Value{env.Get("image_uri"), env.Get("container").Get("image")} {
+			ref, _ := v.Data.(string)
+			if ref = strings.TrimPrefix(ref, "docker://"); ref == "" {
+				continue
+			}
+			if !seen[ref] {
+				seen[ref], size = true, size+len(ref)
+			}
+			if found.pastLimit = size > MaxRuntimeEnvImageBytes; found.pastLimit {
+				return found
+			}
+			found.list = append(found.list, RuntimeEnvImage{ref, v})
+		}
+	}
+	return found
 }

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/imagelock"
 	"raygate.io/raygate/pkg/rayversion"
 	"raygate.io/raygate/pkg/workload"
@@ -118,27 +117,3 @@ func MayAlterImage(g workload.Group) bool {
 }
 
 var programFolder = regexp.MustCompile(`^/(bin|usr|opt|etc/profile|root/?$|home(/[^/]+)?/?$)|conda|venv|site-packages|\.local|\.bash|/bin/?$`)
-
-// MaxRuntimeEnvImageBytes bounds the different image references in an object's runtime envs, which are slow to read.
-const MaxRuntimeEnvImageBytes = 64 << 10
-
-// RuntimeEnvImages visits the images that Ray pulls for runtime envs. It reports whether they were all within the limit.
-func (o *Object) RuntimeEnvImages(visit func(ref string, at embedded.Value)) bool {
-	seen, size := map[string]bool{}, 0
-	for _, env := range o.RuntimeEnvs() {
-		for _, v := range []embedded.Value{env.Get("image_uri"), env.Get("container").Get("image")} {
-			ref, _ := v.Data.(string)
-			if ref = strings.TrimPrefix(ref, "docker://"); ref == "" {
-				continue
-			}
-			if !seen[ref] {
-				seen[ref], size = true, size+len(ref)
-			}
-			if size > MaxRuntimeEnvImageBytes {
-				return false
-			}
-			visit(ref, v)
-		}
-	}
-	return true
-}

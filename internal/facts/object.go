@@ -62,6 +62,7 @@ type Object struct {
 	deployments lazy[[]embedded.Value]
 	llmApps     lazy[[]LLMApp]
 	runtimeEnvs lazy[[]embedded.Value]
+	envImages   lazy[runtimeEnvImages]
 	resizing    lazy[Resizing]
 	podSets     lazy[[]kueue.PodSet]
 	created     lazy[[]*podspec.Pod]

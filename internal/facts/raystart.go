@@ -3,6 +3,7 @@ package facts
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -136,21 +137,21 @@ func (p *Option) readShell() {
 }
 
 // Option returns an option, and whether it is set.
-func (s Start) Option(key string) (Option, bool) {
-	if i, found := slices.BinarySearchFunc(s.Options, key, func(p Option, key string) int { return strings.Compare(p.Key, key) }); found {
+func (s *Start) Option(key string) (Option, bool) {
+	if i, found := sort.Find(len(s.Options), func(i int) int { return strings.Compare(key, s.Options[i].Key) }); found {
 		return s.Options[i], true
 	}
 	return Option{}, false
 }
 
 // Number returns an option's value, if that is known and a whole number.
-func (s Start) Number(key string) (int64, bool) {
+func (s *Start) Number(key string) (int64, bool) {
 	p, _ := s.Option(key)
 	return PythonInt(p.Value)
 }
 
 // Port returns an option's port or its default, and whether that is known.
-func (s Start) Port(key string, byDefault int64) (int64, bool) {
+func (s *Start) Port(key string, byDefault int64) (int64, bool) {
 	if _, set := s.Option(key); set {
 		return s.Number(key)
 	}
@@ -158,14 +159,14 @@ func (s Start) Port(key string, byDefault int64) (int64, bool) {
 }
 
 // RefusesInt reports whether `ray start` itself refuses an option that must be a whole number.
-func (s Start) RefusesInt(key string) bool {
+func (s *Start) RefusesInt(key string) bool {
 	p, _ := s.Option(key)
 	_, ok := PythonInt(p.Value)
 	return p.Broken || p.Bare || p.Known && !ok
 }
 
 // CommandPath returns the field that holds the Ray container's own command line.
-func (s Start) CommandPath() finding.Path {
+func (s *Start) CommandPath() finding.Path {
 	if len(s.Ray().Args) > 0 {
 		return s.RayPath("args")
 	}
@@ -190,6 +191,9 @@ func PythonBoolean(word string) bool {
 
 // PythonInt reads a number as Python's int does: with spaces around it, and single underscores between digits.
 func PythonInt(text string) (int64, bool) {
+	if text == "" {
+		return 0, false
+	}
 	text = strings.TrimSpace(text)
 	digits := strings.TrimLeft(text, "+-")
 	if digits == "" || len(text)-len(digits) > 1 || strings.Trim(digits, "0123456789_") != "" ||

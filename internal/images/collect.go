@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/imagelock"
 	"raygate.io/raygate/internal/lint"
@@ -88,7 +87,9 @@ func (u *Used) Add(source, apiVersion, kind string, data []byte) {
 		}
 	}
 	obj.PodImages(func(string) bool { return true }, func(ref string, _ finding.Path) { use(ref) })
-	obj.RuntimeEnvImages(func(ref string, _ embedded.Value) { use(ref) })
+	for _, image := range obj.RuntimeEnvImages() {
+		use(image.Ref)
+	}
 }
 
 // allows also counts the registries of the overrides that go by a namespace's labels, which are not known here.

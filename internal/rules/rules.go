@@ -5,13 +5,11 @@
 package rules
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"iter"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
-	"raygate.io/raygate/internal/ordered"
 	"raygate.io/raygate/internal/rules/accelerator"
 	"raygate.io/raygate/internal/rules/autoscaler"
 	"raygate.io/raygate/internal/rules/container"
@@ -39,17 +37,16 @@ import (
 	"raygate.io/raygate/internal/rules/tls"
 	"raygate.io/raygate/internal/rules/version"
 	"raygate.io/raygate/internal/rules/volume"
-	"raygate.io/raygate/pkg/finding"
 )
 
 // Families is in the order in which findings are shown. No finding depends on the order.
-var Families = []check.Family{
+var Families = input.KnowingEachOther([]check.Family{
 	input.Family, object.Family, pod.Family, service.Family, version.Family, container.Family, image.Family,
 	group.Family, startparams.Family, autoscaler.Family, accelerator.Family,
 	volume.Family, probe.Family, tls.Family,
 	gcsft.Family, job.Family, entrypoint.Family, runtimeenv.Family, serve.Family, kueue.Family, ippr.Family, policy.Family, kuberay.Family,
 	namespace.Family, reference.Family, node.Family, network.Family,
-}
+})
 
 // All holds every built-in rule.
 var All = func() []check.Rule {
@@ -57,51 +54,83 @@ var All = func() []check.Rule {
 	for _, family := range Families {
 		all = append(all, family.Rules...)
 	}
-	return input.KnowingEachOther(all)
+	return all
 }()
+
+var (
+	ofPolicy  = only(func(rule *check.Rule) bool { return rule.Policy })
+	defaulted = only(func(rule *check.Rule) bool { return rule.Defaulted })
+)
+
+// only returns the families with just the wanted rules.
+func only(wanted func(*check.Rule) bool) []check.Family {
+	var families []check.Family
+	for _, family := range Families {
+		some := check.Family{Applies: family.Applies}
+		for i := range family.Rules {
+			if wanted(&family.Rules[i]) {
+				some.Rules = append(some.Rules, family.Rules[i])
+			}
+		}
+		if some.Rules != nil {
+			families = append(families, some)
+		}
+	}
+	return families
+}
+
+// applying yields the rules of those families that apply to an object.
+func applying(families []check.Family, obj *facts.Object) iter.Seq[*check.Rule] {
+	return func(yield func(*check.Rule) bool) {
+		for _, family := range families {
+			if family.Applies != nil && !family.Applies(obj) {
+				continue
+			}
+			for i := range family.Rules {
+				if !yield(&family.Rules[i]) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // maxFindings bounds what all predictions together say of one object.
 const maxFindings = 5 * check.MaxFindings
 
 // RunPolicy returns the raw findings of the rules that enforce the policy, the custom ones among them.
 func RunPolicy(obj *facts.Object) []check.Finding {
-	var findings []check.Finding
-	for _, found := range ordered.Entries(runPolicy(obj)) {
-		findings = append(findings, found...)
+	var report check.Reporter
+	for rule := range applying(ofPolicy, obj) {
+		report.Run(rule, obj)
 	}
-	return findings
+	return append(report.Take(), runCustom(&report, obj)...)
 }
 
-// runPolicy returns the findings by the index of their rule in All. The custom rules come after those.
-func runPolicy(obj *facts.Object) map[int][]check.Finding {
-	var report check.Reporter
-	found := map[int][]check.Finding{}
-	for i := range All {
-		if rule := &All[i]; rule.Policy && needed(rule, obj) {
-			if report.Run(rule, obj); report.Count() > 0 {
-				found[i] = report.Take()
-			}
-		}
+func runCustom(report *check.Reporter, obj *facts.Object) []check.Finding {
+	custom := policy.Custom(obj)
+	for i := range custom {
+		report.Run(&custom[i], obj)
 	}
-	for _, rule := range policy.Custom(obj) {
-		if needed(&rule, obj) {
-			report.Run(&rule, obj)
-		}
-	}
-	found[len(All)] = report.Take()
-	return found
+	return report.Take()
 }
 
 // Run returns the raw findings of all rules, and whether all ran. The policy's rules run first, and always.
 // Predictions are skipped once the context has ended, or once there are more findings than anyone would read.
 func Run(ctx context.Context, obj *facts.Object) (findings []check.Finding, complete bool) {
 	var report check.Reporter
-	ofPolicy, complete := runPolicy(obj), true
-	for i := range All {
-		switch rule := &All[i]; {
+	found := map[string][]check.Finding{}
+	for rule := range applying(ofPolicy, obj) {
+		if report.Run(rule, obj); report.Count() > 0 {
+			found[rule.ID] = report.Take()
+		}
+	}
+	custom, complete := runCustom(&report, obj), true
+	for rule := range applying(Families, obj) {
+		switch {
 		case rule.Policy:
-			report.Add(ofPolicy[i])
-		case !complete || !needed(rule, obj):
+			report.Add(found[rule.ID])
+		case !complete:
 		case ctx.Err() != nil:
 			complete = false
 			report.InternalError("", "the time for this request ran out, so only the policy was checked in full")
@@ -112,22 +141,14 @@ func Run(ctx context.Context, obj *facts.Object) (findings []check.Finding, comp
 			report.Run(rule, obj)
 		}
 	}
-	return append(report.Take(), ofPolicy[len(All)]...), complete
+	return append(report.Take(), custom...), complete
 }
-
-var defaulted = slices.DeleteFunc(slices.Clone(All), func(rule check.Rule) bool { return !rule.Defaulted })
 
 // RunDefaulted returns the raw findings of the few rules whose faults the mutations usually mend.
 func RunDefaulted(obj *facts.Object) []check.Finding {
 	var report check.Reporter
-	for i := range defaulted {
-		report.Run(&defaulted[i], obj)
+	for rule := range applying(defaulted, obj) {
+		report.Run(rule, obj)
 	}
 	return report.Take()
-}
-
-// needed passes over the rules that are off. One that knows an error of KubeRay's runs all the same, since its
-// findings keep kuberay-validation from reporting what the policy has chosen to ignore.
-func needed(rule *check.Rule, obj *facts.Object) bool {
-	return rule.KubeRayErrors != nil || cmp.Or(obj.Policy().Rules[rule.ID], rule.Severity) != finding.Ignore
 }

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,9 +43,14 @@ func eachExample(t *testing.T, test func(t *testing.T, read func() *facts.Object
 func runInOrder(obj *facts.Object, order []int) map[string][]check.Finding {
 	found := map[string][]check.Finding{}
 	for _, i := range order {
-		var report check.Reporter
-		report.Run(&rules.All[i], obj)
-		found[rules.All[i].ID] = report.Take()
+		family := rules.Families[slices.IndexFunc(rules.Families, func(f check.Family) bool {
+			return slices.ContainsFunc(f.Rules, func(r check.Rule) bool { return r.ID == rules.All[i].ID })
+		})]
+		if family.Applies == nil || family.Applies(obj) {
+			var report check.Reporter
+			report.Run(&rules.All[i], obj)
+			found[rules.All[i].ID] = report.Take()
+		}
 	}
 	return found
 }

@@ -18,7 +18,6 @@ var entrypointResources = check.Rule{
 	ID:       "entrypoint-resources",
 	Severity: finding.Error,
 	Summary:  "The entrypoint's CPUs, GPUs or custom resources are malformed.",
-	Applies:  facts.Submitted,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		viaHTTP := obj.Job.SubmissionMode == rayv1.HTTPMode
 		checkCount := func(field string, number float32) {
@@ -62,7 +61,6 @@ var entrypointFitsNoNode = check.Rule{
 	ID:       "entrypoint-fits-no-node",
 	Severity: finding.Error,
 	Summary:  "No single pod has what the entrypoint asks for.",
-	Applies:  facts.Submitted,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		scheduler := obj.Scheduler()
 		if !obj.OwnsCluster() || obj.Job.EntrypointResources == "" && obj.Job.EntrypointNumCpus <= 0 && obj.Job.EntrypointNumGpus <= 0 {

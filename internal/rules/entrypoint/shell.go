@@ -38,7 +38,6 @@ var entrypointMissing = check.Rule{
 	ID:       "entrypoint-missing",
 	Severity: finding.Error,
 	Summary:  "A job needs an entrypoint, except in InteractiveMode or with a submitter command of its own.",
-	Applies:  facts.Submitted,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.Entrypoint() == "" {
 			report.At(entrypointPath(obj), "the job has no entrypoint, so submission fails once the cluster is up").
@@ -51,7 +50,6 @@ var entrypointSyntax = check.Rule{
 	ID:       "entrypoint-syntax",
 	Severity: finding.Error,
 	Summary:  "The shell that gets the entrypoint cannot run it.",
-	Applies:  facts.Submitted,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		// Linux passes no single argument of this size, and the script is one.
 		if len(obj.Entrypoint()) >= 128<<10 {
@@ -171,7 +169,6 @@ var entrypointRepeatsWorkingDir = check.Rule{
 	ID:       "entrypoint-repeats-working-dir",
 	Severity: finding.Warning,
 	Summary:  "The entrypoint's script path starts with the working_dir that it runs in.",
-	Applies:  facts.Submitted,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		dir, _ := obj.JobRuntimeEnv().Get("working_dir").Data.(string)
 		if dir == "" || !strings.Contains(obj.Job.Entrypoint, "/") {

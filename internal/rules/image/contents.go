@@ -7,7 +7,6 @@ import (
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
 
 	"raygate.io/raygate/internal/check"
-	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/imagelock"
 	"raygate.io/raygate/internal/platform"
@@ -103,10 +102,10 @@ var imageProgramMissing = check.Rule{
 			hasPodman = hasPodman || !lacks("podman")
 		}
 		if !hasPodman {
-			obj.RuntimeEnvImages(func(_ string, v embedded.Value) {
-				report.AtValue(v, "Ray runs this image with podman, which no group's image has%s", check.AsLocked(obj.Image(obj.Cluster.Head().Image()).Locked)).
+			for _, image := range obj.RuntimeEnvImages() {
+				report.AtValue(image.At, "Ray runs this image with podman, which no group's image has%s", check.AsLocked(obj.Image(obj.Cluster.Head().Image()).Locked)).
 					Fix("install podman in the groups' images, or run the code in their own image").WarnIf(true)
-			})
+			}
 		}
 	},
 }

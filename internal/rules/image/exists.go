@@ -44,7 +44,7 @@ var imageTagMisspelt = check.Rule{
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		obj.PodImages(func(ref string) bool {
 			image := obj.Image(ref)
-			plain := image.Ray.Known() && !strings.Contains(image.Tag, "-")
+			plain := image.Ray.Known() && !strings.Contains(strings.TrimSuffix(strings.TrimSuffix(image.Tag, "-gpu"), "-cpu"), "-")
 			return !plain && !image.Pinned && image.Locked == nil && slices.Contains(rayRepositories, image.Name) && respelt(image.Tag) != image.Tag
 		}, func(ref string, field finding.Path) {
 			tag := obj.Image(ref).Tag

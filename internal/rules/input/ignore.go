@@ -16,14 +16,17 @@ var ignoreUnknownRule = check.Rule{
 	Summary:  "The annotation raygate.io/ignore names a rule that does not exist.",
 }
 
-// KnowingEachOther returns the list of all rules, with the one made ready that needs their ids.
-func KnowingEachOther(all []check.Rule) []check.Rule {
+// KnowingEachOther returns the list of all families, with the one rule made ready that needs the ids of all.
+func KnowingEachOther(all []check.Family) []check.Family {
 	const annotation = "raygate.io/ignore"
-	builtIn := make([]string, len(all))
-	for i, rule := range all {
-		builtIn[i] = rule.ID
+	var builtIn []string
+	for _, family := range all {
+		for _, rule := range family.Rules {
+			builtIn = append(builtIn, rule.ID)
+		}
 	}
-	all[slices.Index(builtIn, ignoreUnknownRule.ID)].Check = func(obj *facts.Object, report *check.Reporter) {
+	own := slices.IndexFunc(Family.Rules, func(rule check.Rule) bool { return rule.ID == ignoreUnknownRule.ID })
+	Family.Rules[own].Check = func(obj *facts.Object, report *check.Reporter) {
 		listed := obj.Meta.Annotations[annotation]
 		if listed == "" {
 			return

@@ -27,7 +27,7 @@ var inputLimit = check.Rule{
 		pastLimit := func(d *embedded.Document, text string) {
 			if d.Fault != nil && d.Fault.Limit {
 				report.At(d.Field, "%s, so raygate did not check the embedded YAML", d.Fault.Message).Fix("make it smaller").Identity = digest(text)
-			} else if !obj.RuntimeEnvImages(func(string, embedded.Value) {}) {
+			} else if obj.TooManyRuntimeEnvImages() {
 				report.At(d.Field, "the runtime envs have over %d KiB of different image references, so raygate did not check them all", facts.MaxRuntimeEnvImageBytes>>10).
 					Fix("make it smaller").Identity = digest(text)
 			}

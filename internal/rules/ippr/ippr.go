@@ -32,7 +32,6 @@ var ipprJSON = check.Rule{
 	ID:       "ippr-json",
 	Severity: finding.Error,
 	Summary:  "The ray.io/ippr annotation must be JSON.",
-	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if err := obj.Resizing().Fault; err != nil {
 			atSyntaxFault(obj, report.At(resizePath(obj), "the annotation is not JSON (%s), so %s", check.OneLine(err.Error()), consequence(obj)), err).
@@ -45,7 +44,6 @@ var ipprSchema = check.Rule{
 	ID:       "ippr-schema",
 	Severity: finding.Error,
 	Summary:  "Each group needs max-cpu, max-memory and resize-timeout, rightly typed.",
-	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, violation := range obj.Resizing().Violations {
 			atValue(obj, report, violationPath(violation), "%s, so %s", check.OneLine(violation), consequence(obj)).
@@ -58,7 +56,6 @@ var ipprQuantity = check.Rule{
 	ID:       "ippr-quantity",
 	Severity: finding.Error,
 	Summary:  "A maximum is not a quantity.",
-	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, entry := range obj.Resizing().Groups {
 			for key, text := range ordered.Entries(entry.BadQuantities) {
@@ -73,7 +70,6 @@ var ipprStartParams = check.Rule{
 	ID:       "ippr-start-params",
 	Severity: finding.Error,
 	Summary:  "A resized group must not set num-cpus or memory in rayStartParams.",
-	Applies:  facts.Resized,
 	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		for _, key := range []string{"num-cpus", "memory"} {
 			if facts.Has(g.Params, key) {
@@ -89,7 +85,6 @@ var ipprNoRequest = check.Rule{
 	ID:       "ippr-no-request",
 	Severity: finding.Error,
 	Summary:  "A resized group needs CPU and memory requests.",
-	Applies:  facts.Resized,
 	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		for _, name := range resizable {
 			if !facts.Has(g.Ray().Resources.Requests, name) {
@@ -104,7 +99,6 @@ var ipprResizePolicy = check.Rule{
 	ID:       "ippr-resize-policy",
 	Severity: finding.Error,
 	Summary:  "A resized group's CPU and memory resizePolicy must be NotRequired.",
-	Applies:  facts.Resized,
 	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		for i, policy := range g.Ray().ResizePolicy {
 			if slices.Contains(resizable, policy.ResourceName) && policy.RestartPolicy != "" && policy.RestartPolicy != corev1.NotRequired {
@@ -119,7 +113,6 @@ var ipprBelowBaseline = check.Rule{
 	ID:       "ippr-below-baseline",
 	Severity: finding.Error,
 	Summary:  "A maximum is below the Ray container's limit, or without one, its request.",
-	Applies:  facts.Resized,
 	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		baseline := workload.Overlay(g.Ray().Resources.Requests, g.Ray().Resources.Limits)
 		for _, name := range quantity.Exceeding(baseline, g.Entry.Max) {
@@ -137,7 +130,6 @@ var ipprTimeout = check.Rule{
 	ID:       "ippr-timeout",
 	Severity: finding.Warning,
 	Summary:  "resize-timeout is not positive.",
-	Applies:  facts.Resized,
 	Check: eachResized(func(obj *facts.Object, report *check.Reporter, g facts.ResizedGroup) {
 		if timeout := g.Entry.Timeout; timeout != nil && *timeout <= 0 {
 			atValue(obj, report, groupPath(g.Name).Key(ippr.ResizeTimeout), "resize-timeout of group %s is %g, so every resize times out at once", check.Quote(g.Name), *timeout).Fix("allow some seconds, such as 60")
@@ -149,7 +141,6 @@ var ipprUnknownGroup = check.Rule{
 	ID:       "ippr-unknown-group",
 	Severity: finding.Warning,
 	Summary:  "The annotation lists a group that the cluster lacks. The head is headgroup.",
-	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		r := obj.Resizing()
 		for _, entry := range r.Groups {
@@ -168,7 +159,6 @@ var ipprUnknownKey = check.Rule{
 	ID:       "ippr-unknown-key",
 	Severity: finding.Warning,
 	Summary:  "The annotation has a key that Ray passes over.",
-	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		r := obj.Resizing()
 		for _, key := range r.UnknownKeys {
@@ -188,7 +178,6 @@ var ipprAutoscalerOff = check.Rule{
 	ID:       "ippr-autoscaler-off",
 	Severity: finding.Warning,
 	Summary:  "Resizing needs autoscaler v2.",
-	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if !underAutoscalerV2(obj) {
 			report.At(obj.Cluster.Path.Child("enableInTreeAutoscaling"), "only autoscaler v2 resizes pods, and it is off, so %s does nothing", ippr.Annotation).
@@ -201,7 +190,6 @@ var ipprRayVersion = check.Rule{
 	ID:       "ippr-ray-version",
 	Severity: finding.Warning,
 	Summary:  "Resizing needs Ray 2.56.",
-	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.Ray().Before(platform.RayInPlaceResize) {
 			report.At(resizePath(obj), "in-place resizing needs Ray 2.56 or later, so it does nothing on %s", obj.Ray()).Fix("use a newer Ray")
@@ -214,7 +202,6 @@ var ipprUnderQueue = check.Rule{
 	Severity: finding.Warning,
 	Policy:   true,
 	Summary:  "Kueue reserves quota for the baseline only.",
-	Applies:  facts.Resized,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if facts.Queued(obj) && len(obj.Resizing().Listed) > 0 {
 			report.UnderQueue(resizePath(obj), "Kueue reserves quota for the pods' starting size, so what resizing adds runs outside the quota").

@@ -14,7 +14,6 @@ var jobNoCluster = check.Rule{
 	Severity:      finding.Error,
 	Summary:       "A job needs a cluster spec or a selector.",
 	KubeRayErrors: []string{"one of RayClusterSpec or ClusterSelector"},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.Cluster == nil && !obj.SelectsCluster() {
 			report.At(obj.Job.Path.Child("rayClusterSpec"), "the job has neither rayClusterSpec nor clusterSelector, so KubeRay refuses it").Fix("add one of them")
@@ -27,7 +26,6 @@ var jobSelectorInvalid = check.Rule{
 	Severity:      finding.Error,
 	Summary:       "clusterSelector takes a cluster's name under ray.io/cluster.",
 	KubeRayErrors: []string{"cluster name in ClusterSelector"},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.SelectsCluster() && obj.Job.SelectedCluster() == "" {
 			report.At(obj.Job.Path.Child("clusterSelector"), "the selector has no %s key with a name, so KubeRay refuses the job", utils.RayJobClusterSelectorKey).
@@ -40,7 +38,6 @@ var jobClusterNotFound = check.Rule{
 	ID:       "job-cluster-not-found",
 	Severity: finding.Warning,
 	Summary:  "The selected RayCluster does not exist. Offline, this needs some RayCluster in the input.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		name := obj.Job.SelectedCluster()
 		if name == "" {
@@ -58,7 +55,6 @@ var jobClusterSpecUnused = check.Rule{
 	ID:       "job-cluster-spec-unused",
 	Severity: finding.Warning,
 	Summary:  "A job has both a cluster spec and a selector.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.SelectsCluster() && obj.Cluster != nil && obj.QueueLabel() == "" {
 			report.At(obj.Cluster.Path, "clusterSelector wins over rayClusterSpec, so this cluster is never created").Fix("remove one of them")

@@ -22,7 +22,6 @@ var jobSuspendWithoutShutdown = check.Rule{
 	Defaulted:     true,
 	Summary:       "Only a job that shuts its cluster down can be suspended.",
 	KubeRayErrors: []string{"not allowed to be suspended"},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if !obj.Job.Suspend || obj.Job.ShutdownAfterJobFinishes || obj.SelectsCluster() {
 			return
@@ -37,7 +36,6 @@ var jobSuspendWithSelector = check.Rule{
 	Severity:      finding.Error,
 	Summary:       "A job on a selected cluster cannot be suspended.",
 	KubeRayErrors: []string{"doesn't support the suspend operation", "not allowed to be suspended"},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if !obj.Job.Suspend || !obj.SelectsCluster() {
 			return
@@ -57,7 +55,6 @@ var jobClusterSuspended = check.Rule{
 	ID:       "job-cluster-suspended",
 	Severity: finding.Error,
 	Summary:  "A job's cluster spec must not be suspended.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.OwnsCluster() && ptr.Deref(obj.Cluster.Suspend, false) {
 			report.At(obj.Cluster.Path.Child("suspend"), "the job's cluster is created suspended and never resumed, so the job stays initializing").
@@ -73,7 +70,6 @@ var jobTTLWithoutShutdown = check.Rule{
 	With:          platform.TTLChecked,
 	Summary:       "ttlSecondsAfterFinished needs shutdownAfterJobFinishes.",
 	KubeRayErrors: []string{"cannot have TTLSecondsAfterFinished"},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.Job.TTLSecondsAfterFinished > 0 && !obj.Job.ShutdownAfterJobFinishes {
 			report.At(obj.Job.Path.Child("ttlSecondsAfterFinished"), "the job has a TTL but keeps its cluster, so KubeRay refuses it").
@@ -87,7 +83,6 @@ var jobNumberOutOfRange = check.Rule{
 	Severity:      finding.Error,
 	Summary:       "Deadlines must be positive, and the TTL and backoffLimit not negative.",
 	KubeRayErrors: []string{"must be a non-negative integer", "must be a positive integer"},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		atLeast := func(least int32, field string, number *int32) {
 			if number != nil && *number < least {
@@ -106,7 +101,6 @@ var jobDeletionStrategy = check.Rule{
 	Severity:      finding.Error,
 	Summary:       "deletionStrategy contradicts itself or the job.",
 	KubeRayErrors: []string{"eletionStrategy", "deletionRules", "DeleteNone", " TTL ("},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.Job.DeletionPolicy == string(rayv1.DeleteNone) && obj.Job.ShutdownAfterJobFinishes {
 			report.At(obj.Job.Path.Child("deletionPolicy"), "KubeRay refuses DeleteNone beside shutdownAfterJobFinishes").Fix("remove one of them")
@@ -141,7 +135,6 @@ var lifecycleClusterLeftRunning = check.Rule{
 	ID:       "lifecycle-cluster-left-running",
 	Severity: finding.Warning,
 	Summary:  "The job's cluster keeps running after the job ends, and nothing says that this is meant.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		keeps := obj.Job.ShutdownWritten || strings.EqualFold(obj.Passed.Annotations[mutate.KeepClusterAnnotation], "true")
 		// With a queue, suspend or a TTL, keeping the cluster is an error, and has been reported.
@@ -159,7 +152,6 @@ var cronSchedule = check.Rule{
 	Severity:      finding.Error,
 	Summary:       "The schedule or the time zone does not parse.",
 	KubeRayErrors: []string{"schedule", "timeZone", "time zone"},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		ask := func(field finding.Path, fix string, spec rayv1.RayCronJobSpec) {
 			spec.JobTemplate.Spec.ClusterSelector = map[string]string{utils.RayJobClusterSelectorKey: "valid"}

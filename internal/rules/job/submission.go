@@ -38,7 +38,6 @@ var jobModeUnknown = check.Rule{
 	ID:       "job-mode-unknown",
 	Severity: finding.Error,
 	Summary:  "The CRD accepts any submissionMode.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		modes := []string{string(rayv1.K8sJobMode), string(rayv1.HTTPMode), string(rayv1.InteractiveMode), string(rayv1.SidecarMode)}
 		mode := string(obj.Job.SubmissionMode)
@@ -64,7 +63,6 @@ var jobModeConflict = check.Rule{
 	Severity:      finding.Error,
 	Summary:       "A field does not go with the submission mode or with clusterSelector.",
 	KubeRayErrors: []string{"BackoffLimit is incompatible", "SidecarMode"},
-	Applies:       facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		conflict := func(used bool, field, with string) {
 			if used {
@@ -93,7 +91,6 @@ var jobMetadataVersion = check.Rule{
 	ID:       "job-metadata-version",
 	Severity: finding.Error,
 	Summary:  "In the shell modes, metadata needs a plain rayVersion of 2.6 or later.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		mode := obj.Job.SubmissionMode
 		if len(obj.Job.Metadata) == 0 || obj.Cluster == nil || mode != rayv1.K8sJobMode && mode != rayv1.SidecarMode ||
@@ -169,7 +166,6 @@ var jobLogTailLost = check.Rule{
 	ID:       "job-log-tail-lost",
 	Severity: finding.Ignore,
 	Summary:  "Before Ray 2.46, `ray job submit` can lose the end of a job's log.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.Job.SubmissionMode == rayv1.K8sJobMode && obj.Ray().Before(platform.RayFullJobLog) {
 			report.At(obj.Job.Path.Child("submissionMode"), "on Ray %s the submitter can lose the last lines of the job's log", obj.Ray()).Fix("use Ray 2.46 or later")

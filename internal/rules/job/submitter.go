@@ -18,7 +18,6 @@ var submitterNoImage = check.Rule{
 	ID:       "submitter-no-image",
 	Severity: finding.Error,
 	Summary:  "A submitter template does not inherit the head's image.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		template, path := obj.Job.Submitter()
 		if template == nil {
@@ -40,7 +39,6 @@ var submitterNoRestartPolicy = check.Rule{
 	ID:       "submitter-no-restart-policy",
 	Severity: finding.Error,
 	Summary:  "A submitter template needs a restartPolicy.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if template, path := obj.Job.Submitter(); template != nil && len(template.Spec.Containers) > 0 && template.Spec.RestartPolicy == "" {
 			report.At(path.Child("spec.restartPolicy"), "the submitter template has no restartPolicy, so its Job is refused while the cluster runs idle").
@@ -54,7 +52,6 @@ var submitterNoPullSecret = check.Rule{
 	ID:       "submitter-no-pull-secret",
 	Severity: finding.Warning,
 	Summary:  "The submitter has the head's image without its pull secrets.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		head := obj.Head()
 		if len(head.PullSecrets) == 0 || !kueue.HasSubmitter(obj.Workload) {
@@ -78,7 +75,6 @@ var submitterCommand = check.Rule{
 	ID:       "submitter-command",
 	Severity: finding.Warning,
 	Summary:  "The submitter's command, args or image keep the job from being submitted as it is written.",
-	Applies:  facts.IsJob,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		template, path := obj.Job.Submitter()
 		if template == nil || len(template.Spec.Containers) == 0 {

@@ -92,10 +92,10 @@ func validateJob(obj *facts.Object) error {
 func ordinary(job rayv1.RayJobSpec) bool {
 	job.RayClusterSpec, job.Entrypoint, job.RuntimeEnvYAML, job.Suspend, job.ShutdownAfterJobFinishes = nil, "", "", false, false
 	job.TTLSecondsAfterFinished, job.ActiveDeadlineSeconds, job.BackoffLimit, job.SubmitterPodTemplate = 0, nil, nil, nil
-	return reflect.DeepEqual(&job, &ordinaryJob)
+	mode := job.SubmissionMode
+	job.SubmissionMode = ""
+	return mode == rayv1.K8sJobMode && reflect.ValueOf(&job).Elem().IsZero()
 }
-
-var ordinaryJob = rayv1.RayJobSpec{SubmissionMode: rayv1.K8sJobMode}
 
 func validateService(obj *facts.Object) error {
 	if obj.Service == nil {

@@ -65,7 +65,9 @@ var kueueQueueMissing = check.Rule{
 	Applies:  facts.Queued,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, kind := range []*state.Descriptor{state.LocalQueues.Descriptor, state.ClusterQueues.Descriptor, state.ResourceFlavors.Descriptor} {
-			report.IfUnreadable(queuePath(obj), kind)
+			if obj.State().Fault(kind) != nil {
+				report.IfUnreadable(queuePath(obj), kind)
+			}
 		}
 		local := localQueue(obj)
 		if local == nil {

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"raygate.io/raygate/internal/check"
-	"raygate.io/raygate/internal/embedded"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/pkg/finding"
 )
@@ -17,11 +16,11 @@ func eachImage(obj *facts.Object, report *check.Reporter, wanted func(ref string
 	obj.PodImages(wanted, func(ref string, field finding.Path) {
 		visit(ref, func(format string, args ...any) *check.Finding { return report.At(field, format, args...) })
 	})
-	obj.RuntimeEnvImages(func(ref string, v embedded.Value) {
-		if wanted(ref) {
-			visit(ref, func(format string, args ...any) *check.Finding { return report.AtValue(v, format, args...) })
+	for _, image := range obj.RuntimeEnvImages() {
+		if wanted(image.Ref) {
+			visit(image.Ref, func(format string, args ...any) *check.Finding { return report.AtValue(image.At, format, args...) })
 		}
-	})
+	}
 }
 
 var imageRegistryNotAllowed = check.Rule{

@@ -84,18 +84,16 @@ var runtimeenvNoPodman = check.Rule{
 	ID:       "runtimeenv-no-podman",
 	Severity: finding.Warning,
 	Summary:  "image_uri and container need podman, which the stock images lack.",
-	Applies:  func(obj *facts.Object) bool { return obj.OwnsCluster() && len(obj.RuntimeEnvs()) > 0 },
+	Applies:  func(obj *facts.Object) bool { return obj.OwnsCluster() && len(obj.RuntimeEnvImages()) > 0 },
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		var uses []embedded.Value
-		obj.RuntimeEnvImages(func(_ string, v embedded.Value) { uses = append(uses, v) })
-		if uses == nil || slices.ContainsFunc(obj.Groups(), func(g workload.Group) bool {
+		if slices.ContainsFunc(obj.Groups(), func(g workload.Group) bool {
 			image := obj.Image(g.Image())
 			return !image.Official || image.Locked != nil && image.Locked.Files != nil || facts.MayAlterImage(g)
 		}) {
 			return
 		}
-		for _, v := range uses {
-			report.AtValue(v, "Ray runs this image with podman, which the groups' stock images lack, so the runtime env cannot be set up").
+		for _, image := range obj.RuntimeEnvImages() {
+			report.AtValue(image.At, "Ray runs this image with podman, which the groups' stock images lack, so the runtime env cannot be set up").
 				Fix("run the groups in this image and remove the key, or install podman in theirs and make them privileged")
 		}
 	},

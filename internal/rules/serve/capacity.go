@@ -75,7 +75,6 @@ var serveReplicaFitsNoNode = check.Rule{
 	ID:       "serve-replica-fits-no-node",
 	Severity: finding.Warning,
 	Summary:  "No single pod has what one replica asks for, or the cluster cannot hold its placement group.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		scheduler := obj.Scheduler()
 		fits := func(v embedded.Value, d facts.Resources) bool {
@@ -112,7 +111,6 @@ var serveExceedsCluster = check.Rule{
 	ID:       "serve-exceeds-cluster",
 	Severity: finding.Warning,
 	Summary:  "All replicas together, Serve LLM's among them, ask for more than the cluster can have.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		if obj.ServeConfig().Get("target_capacity").Present() {
 			return
@@ -173,7 +171,6 @@ var serveMaxReplicasUnreachable = check.Rule{
 	ID:       "serve-max-replicas-unreachable",
 	Severity: finding.Ignore,
 	Summary:  "The cluster at its largest cannot hold the max_replicas of a deployment or a model.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		scheduler := obj.Scheduler()
 		reach := func(deployment embedded.Value, group facts.PlacementGroup) {

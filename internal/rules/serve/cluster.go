@@ -25,7 +25,6 @@ var serveProxyUnready = check.Rule{
 	ID:       "serve-proxy-unready",
 	Severity: finding.Warning,
 	Summary:  "KubeRay expects a Serve proxy on pods that run none.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		location := obj.ServeConfig().Get("proxy_location")
 		hasWorkers := slices.ContainsFunc(obj.Cluster.Workers(), func(g workload.Group) bool { return obj.Cluster.MostPods(g) > 0 })
@@ -47,7 +46,6 @@ var serveNoApplications = check.Rule{
 	ID:       "serve-no-applications",
 	Severity: finding.Warning,
 	Summary:  "The list of applications is empty.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		apps := obj.ServeConfig().Get("applications")
 		if apps.Kind() != embedded.List || !apps.Empty() {
@@ -66,7 +64,6 @@ var servePortMismatch = check.Rule{
 	ID:       "serve-port-mismatch",
 	Severity: finding.Warning,
 	Summary:  "Serve's proxy does not listen where KubeRay probes and sends traffic.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		options := obj.ServeConfig().Get("http_options")
 		if host, _ := options.Get("host").Data.(string); facts.Loopback(host) {

@@ -18,7 +18,6 @@ var serveSyntax = check.Rule{
 	ID:       "serve-syntax",
 	Severity: finding.Error,
 	Summary:  "serveConfigV2 must be a YAML mapping with applications.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		config := obj.ServeConfig()
 		if !report.Syntax(config.Document, "no application is deployed") || config.Document.Fault != nil || config.Get("applications").Present() {
@@ -34,7 +33,6 @@ var serveIgnoredKey = check.Rule{
 	ID:       "serve-ignored-key",
 	Severity: finding.Warning,
 	Summary:  "A key in serveConfigV2 is unknown, outdated or repeated.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		report.DuplicateKeys(obj.ServeConfig().Document)
 		// Older releases had other keys.
@@ -65,7 +63,6 @@ var serveValue = check.Rule{
 	ID:       "serve-value",
 	Severity: finding.Error,
 	Summary:  "A value in serveConfigV2 is one that Serve refuses.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		config := obj.ServeConfig()
 		if config.Kind() != embedded.Mapping {
@@ -103,7 +100,6 @@ var serveDuplicate = check.Rule{
 	ID:       "serve-duplicate",
 	Severity: finding.Error,
 	Summary:  "Two applications have one name or one route prefix. Defaults count.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		apps := obj.Applications()
 		if len(apps) < 2 {
@@ -130,7 +126,6 @@ var serveImportPath = check.Rule{
 	ID:       "serve-import-path",
 	Severity: finding.Error,
 	Summary:  "Each application needs an import_path of the form module:app.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, app := range obj.Applications() {
 			v := app.Get("import_path")
@@ -158,7 +153,6 @@ var serveRoutePrefix = check.Rule{
 	ID:       "serve-route-prefix",
 	Severity: finding.Error,
 	Summary:  "A route prefix starts with a slash, and has no final slash and no braces.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, app := range obj.Applications() {
 			v := app.Get("route_prefix")

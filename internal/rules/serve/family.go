@@ -5,13 +5,14 @@ import (
 	"embed"
 
 	"raygate.io/raygate/internal/check"
+	"raygate.io/raygate/internal/facts"
 )
 
 //go:embed *.yaml
 var examples embed.FS
 
 // Family lists the rules in the order in which their findings are shown.
-var Family = check.Family{Examples: examples, Rules: []check.Rule{
+var Family = check.Family{Applies: facts.IsService, Examples: examples, Rules: []check.Rule{
 	serveSyntax,
 	serveValue,
 	serveDuplicate,

@@ -16,7 +16,6 @@ var servePlacement = check.Rule{
 	ID:       "serve-placement",
 	Severity: finding.Error,
 	Summary:  "A deployment's placement group, custom resources or share of an accelerator are refused by Serve. The replica must fit into the first bundle.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, d := range obj.Deployments() {
 			checkActorResources(obj, report, d.Get("ray_actor_options"))

@@ -16,7 +16,6 @@ var serveReplicas = check.Rule{
 	ID:       "serve-replicas",
 	Severity: finding.Error,
 	Summary:  "A deployment's replica counts contradict each other.",
-	Applies:  facts.IsService,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, app := range obj.Applications() {
 			external := app.Get("external_scaler_enabled")

@@ -33,7 +33,6 @@ var startparamsJSONQuoting = check.Rule{
 	ID:       "startparams-json-quoting",
 	Severity: finding.Error,
 	Summary:  "resources and system-config must still be JSON after bash has removed one level of quotes.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			for _, key := range []string{"resources", "system-config"} {
@@ -96,7 +95,6 @@ var startparamsMissingEval = check.Rule{
 	ID:       "startparams-missing-eval",
 	Severity: finding.Warning,
 	Summary:  "A custom command expands $KUBERAY_GEN_RAY_START_CMD without eval, and the options need a shell.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			if s.Mode != facts.ThroughVariable {

@@ -48,7 +48,6 @@ var startparamsPortClash = check.Rule{
 	ID:       "startparams-port-clash",
 	Severity: finding.Error,
 	Summary:  "Two of Ray's ports are equal, or one lies among the workers' ports. Defaults count.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			if !setsPorts(s) {
@@ -84,7 +83,6 @@ var startparamsPortRange = check.Rule{
 	ID:       "startparams-port-range",
 	Severity: finding.Error,
 	Summary:  "The workers' ports must lie from 1024 to 65535, in order.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			if !setsPorts(s) {

@@ -21,7 +21,6 @@ var startparamsObjectStore = check.Rule{
 	ID:       "startparams-object-store",
 	Severity: finding.Error,
 	Summary:  "The object store must be at least 75 MiB, and fit into the container.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		const smallest, slowAbove = 75 << 20, 10e9
 		for _, s := range obj.Starts() {
@@ -71,7 +70,6 @@ var startparamsMissingGPUs = check.Rule{
 	ID:       "startparams-missing-gpus",
 	Severity: finding.Warning,
 	Summary:  "num-gpus is above the container's GPU limit.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			if declared, _ := s.Number("num-gpus"); declared > 0 && s.Ray() != nil && float64(declared) > facts.ContainerGPUs(s.Group) {
@@ -95,7 +93,6 @@ var startparamsResources = check.Rule{
 	ID:       "startparams-resources",
 	Severity: finding.Error,
 	Summary:  "Custom resources must be whole numbers, and not CPU, GPU or memory.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			for name, text := range ordered.Entries(s.Resources) {

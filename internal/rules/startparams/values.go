@@ -21,7 +21,6 @@ var startparamsUnknownOption = check.Rule{
 	ID:       "startparams-unknown-option",
 	Severity: finding.Error,
 	Summary:  "`ray start` has no such option in this Ray version. After 2.54, or for an unknown version, this is a warning.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			for _, p := range s.Options {
@@ -51,7 +50,6 @@ var startparamsValue = check.Rule{
 	ID:       "startparams-value",
 	Severity: finding.Error,
 	Summary:  "An option's value has the wrong type. Values with $VAR are not judged.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			for _, p := range s.Options {
@@ -121,7 +119,6 @@ var startparamsHeadOnly = check.Rule{
 	ID:       "startparams-head-only",
 	Severity: finding.Error,
 	Summary:  "A worker group has an option that only the head takes.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts()[1:] {
 			for _, p := range s.Options {
@@ -137,7 +134,6 @@ var startparamsBlockIgnored = check.Rule{
 	ID:       "startparams-block-ignored",
 	Severity: finding.Warning,
 	Summary:  "KubeRay always passes --block, whatever rayStartParams says.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			written, set := s.Params["block"]
@@ -154,7 +150,6 @@ var startparamsIsolationOff = check.Rule{
 	ID:       "startparams-isolation-off",
 	Severity: finding.Error,
 	Summary:  "A cgroup path and reserved system resources need enable-resource-isolation.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			for _, p := range s.Options {
@@ -177,7 +172,6 @@ var startparamsShellSplit = check.Rule{
 	ID:       "startparams-shell-split",
 	Severity: finding.Error,
 	Summary:  "KubeRay passes values to bash unquoted, and this one does not survive that.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		for _, s := range obj.Starts() {
 			for _, p := range s.Options {
@@ -195,7 +189,6 @@ var startparamsDashboardUnreachable = check.Rule{
 	ID:       "startparams-dashboard-unreachable",
 	Severity: finding.Warning,
 	Summary:  "The dashboard is off, or bound to loopback.",
-	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		head := obj.Starts()[0]
 		if obj.DashboardOff() {

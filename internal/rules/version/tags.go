@@ -34,9 +34,9 @@ var versionTagsDiffer = check.Rule{
 		head := obj.Image(obj.Cluster.Head().Image())
 		for _, g := range obj.Cluster.Workers() {
 			switch image := obj.Image(g.Image()); {
+			case image.Ray.Known() && head.Ray.Known() || image.Floating() != head.Floating():
 			case image.Name != head.Name || image.Tag == "" || head.Tag == "" || oneRelease(image, head):
 			case image.Pinned && release(image.Tag) == "" || head.Pinned && release(head.Tag) == "":
-			case image.Ray.Known() && head.Ray.Known() || image.Floating() != head.Floating():
 			case image.Locked != nil && head.Locked != nil && image.Locked.Digest != "" && image.Locked.Digest == head.Locked.Digest:
 			default:
 				report.At(g.RayPath("image"), "%s has the tag %s but the head has %s, and workers never join if their Ray differs", check.GroupName(g), check.Quote(image.Tag), check.Quote(head.Tag)).
