@@ -30,7 +30,7 @@ type Duplicate struct {
 func Value(node *yaml.Node) (any, []Duplicate, error) { return convert(node, fileBudget) }
 
 func convert(node *yaml.Node, limits budget) (any, []Duplicate, error) {
-	c := converter{limits: limits}
+	c := converter{limits: limits, steps: make([]finding.Step, 0, 12)}
 	value := c.value(node)
 	if c.err != nil {
 		return nil, nil, c.err
