@@ -56,6 +56,15 @@
     message: the devices of device class "gpu.nvidia.com" cannot be counted, so the policy's limit on nvidia.com/* cannot be checked
     fix: ask for the devices by their resource name under resources.limits, or ask for an exception
 - rule: limit-resources
+  policy: *nvidia
+  bad:
+    cluster.enableInTreeAutoscaling: true
+    cluster.autoscalerOptions: {resources: {limits: {deviceclass.resource.kubernetes.io/gpu.nvidia.com: 1}}}
+  finds:
+  - field: spec.headGroupSpec.template.spec
+    message: the devices of device class "gpu.nvidia.com" cannot be counted, so the policy's limit on nvidia.com/* cannot be checked
+    fix: ask for the devices by their resource name under resources.limits, or ask for an exception
+- rule: limit-resources
   policy: &cpu {limits: {maxResources: {cpu: 10}}}
   bad: {workerPod.resources: {limits: {cpu: 32}}}
   good: {workerPod.resourceClaims: [{name: gpus, resourceClaimTemplateName: eight-gpus}]}
