@@ -48,6 +48,14 @@ type Family struct {
 	Examples fs.FS
 }
 
+// For returns the family's rules, or none if it does not apply to the object.
+func (f Family) For(obj *facts.Object) []Rule {
+	if f.Applies != nil && !f.Applies(obj) {
+		return nil
+	}
+	return f.Rules
+}
+
 // Run adds a rule's findings on an object to the reporter's, unless the rule is off or does not apply.
 // A prediction that panics is skipped.
 func (r *Reporter) Run(rule *Rule, obj *facts.Object) {

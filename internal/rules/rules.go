@@ -5,8 +5,7 @@
 package rules
 
 import (
-	"context"
-	"iter"
+	"slices"
 
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
@@ -79,76 +78,62 @@ func only(wanted func(*check.Rule) bool) []check.Family {
 	return families
 }
 
-// applying yields the rules of those families that apply to an object.
-func applying(families []check.Family, obj *facts.Object) iter.Seq[*check.Rule] {
-	return func(yield func(*check.Rule) bool) {
-		for _, family := range families {
-			if family.Applies != nil && !family.Applies(obj) {
-				continue
-			}
-			for i := range family.Rules {
-				if !yield(&family.Rules[i]) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // maxFindings bounds what all predictions together say of one object.
 const maxFindings = 5 * check.MaxFindings
 
 // RunPolicy returns the raw findings of the rules that enforce the policy, the custom ones among them.
 func RunPolicy(obj *facts.Object) []check.Finding {
-	var report check.Reporter
-	for rule := range applying(ofPolicy, obj) {
-		report.Run(rule, obj)
-	}
-	return append(report.Take(), runCustom(&report, obj)...)
+	return runAll(obj, append(slices.Clip(ofPolicy), custom(obj))...)
 }
 
-func runCustom(report *check.Reporter, obj *facts.Object) []check.Finding {
-	custom := policy.Custom(obj)
-	for i := range custom {
-		report.Run(&custom[i], obj)
+func custom(obj *facts.Object) check.Family { return check.Family{Rules: policy.Custom(obj)} }
+
+func runAll(obj *facts.Object, families ...check.Family) []check.Finding {
+	var report check.Reporter
+	for _, family := range families {
+		rules := family.For(obj)
+		for i := range rules {
+			report.Run(&rules[i], obj)
+		}
 	}
 	return report.Take()
 }
 
-// Run returns the raw findings of all rules, and whether all ran. The policy's rules run first, and always.
-// Predictions are skipped once the context has ended, or once there are more findings than anyone would read.
-func Run(ctx context.Context, obj *facts.Object) (findings []check.Finding, complete bool) {
+// Run returns the raw findings of all rules, and whether all ran. The policy's rules run first, and always. The
+// remaining families' predictions are skipped once it is late, or once there are more findings than anyone would read.
+func Run(obj *facts.Object, late func() bool) (findings []check.Finding, complete bool) {
 	var report check.Reporter
 	found := map[string][]check.Finding{}
-	for rule := range applying(ofPolicy, obj) {
-		if report.Run(rule, obj); report.Count() > 0 {
-			found[rule.ID] = report.Take()
+	for _, family := range ofPolicy {
+		rules := family.For(obj)
+		for i := range rules {
+			if report.Run(&rules[i], obj); report.Count() > 0 {
+				found[rules[i].ID] = report.Take()
+			}
 		}
 	}
-	custom, complete := runCustom(&report, obj), true
-	for rule := range applying(Families, obj) {
-		switch {
-		case rule.Policy:
-			report.Add(found[rule.ID])
-		case !complete:
-		case ctx.Err() != nil:
+	ofCustom, complete := runAll(obj, custom(obj)), true
+	for _, family := range Families {
+		rules := family.For(obj)
+		if complete && len(rules) > 0 && late() {
 			complete = false
 			report.InternalError("", "the time for this request ran out, so only the policy was checked in full")
-		case report.Count() >= maxFindings:
-			complete = false
-			report.InternalError("", "the object has over %d findings, so only the policy was checked in full", maxFindings)
-		default:
-			report.Run(rule, obj)
+		}
+		for i := range rules {
+			switch rule := &rules[i]; {
+			case rule.Policy:
+				report.Add(found[rule.ID])
+			case !complete:
+			case report.Count() >= maxFindings:
+				complete = false
+				report.InternalError("", "the object has over %d findings, so only the policy was checked in full", maxFindings)
+			default:
+				report.Run(rule, obj)
+			}
 		}
 	}
-	return append(report.Take(), custom...), complete
+	return append(report.Take(), ofCustom...), complete
 }
 
 // RunDefaulted returns the raw findings of the few rules whose faults the mutations usually mend.
-func RunDefaulted(obj *facts.Object) []check.Finding {
-	var report check.Reporter
-	for rule := range applying(defaulted, obj) {
-		report.Run(rule, obj)
-	}
-	return report.Take()
-}
+func RunDefaulted(obj *facts.Object) []check.Finding { return runAll(obj, defaulted...) }

@@ -66,14 +66,16 @@ func TestRulesDoNotDependOnTheirOrder(t *testing.T) {
 func TestRulesLeaveTheObjectAsItIs(t *testing.T) {
 	eachExample(t, func(t *testing.T, read func() *facts.Object) {
 		judged := read()
-		rules.Run(t.Context(), judged)
+		rules.Run(judged, never)
 		assert.Equal(t, read().Workload, judged.Workload)
 	})
 }
 
 func TestRulesLeaveTheProcessFeatureGatesAlone(t *testing.T) {
-	eachExample(t, func(t *testing.T, read func() *facts.Object) { rules.Run(t.Context(), read()) })
+	eachExample(t, func(t *testing.T, read func() *facts.Object) { rules.Run(read(), never) })
 	for gate, spec := range feature.DefaultMutableFeatureGate.GetAll() {
 		assert.Equal(t, spec.Default, feature.DefaultFeatureGate.Enabled(gate), gate)
 	}
 }
+
+func never() bool { return false }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -26,9 +27,12 @@ const (
 // patience returns how long a request may wait for its turn, and how long its body may take to arrive. Both leave
 // time to answer within the timeout that the API server sends.
 func patience(r *http.Request) (waitFor, readFor time.Duration) {
-	timeout, err := time.ParseDuration(r.URL.Query().Get("timeout"))
-	if err != nil || timeout <= 0 || timeout > defaultTimeout {
-		timeout = defaultTimeout
+	timeout := defaultTimeout
+	// A webhook's URL may have no query of its own.
+	if text, sent := strings.CutPrefix(r.URL.RawQuery, "timeout="); sent {
+		if stated, err := time.ParseDuration(text); err == nil && stated > 0 {
+			timeout = min(timeout, stated)
+		}
 	}
 	return timeout * 2 / 5, timeout * 3 / 5
 }
@@ -182,8 +186,6 @@ func (a *admission) judge(ctx context.Context, req *request, start time.Time, de
 	if answer, refused := a.awaitNamespace(e, req, start); refused {
 		return answer
 	}
-	ctx, cancel := context.WithDeadline(ctx, start.Add(predictFor))
-	defer cancel()
 	return decide(e, req, req.forEngine(ctx, start))
 }
 
@@ -199,6 +201,9 @@ func write(w http.ResponseWriter, req *request, answer *reply) {
 		return
 	}
 	w.Header().Set("Content-Type", jsonType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(data)))
+	if answer.early {
+		// Only so is the answer whole before the handler returns.
+		w.Header().Set("Content-Length", strconv.Itoa(len(data)))
+	}
 	_, _ = w.Write(data) // If the caller has gone, nobody is left to tell.
 }

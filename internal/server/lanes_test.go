@@ -150,7 +150,7 @@ func TestWaitingCountsTowardsTheEnginesDeadline(t *testing.T) {
 		time.AfterFunc(time.Second, func() { r.ordinary.slots.Release(1) })
 		var deadline time.Time
 		r.admission.handler("validate", func(_ engine.Engine, _ *request, in engine.Request) reply {
-			deadline, _ = in.Context.Deadline()
+			deadline = in.Deadline
 			return reply{}
 		})(httptest.NewRecorder(), post("/validate", strings.NewReader(creation(cleanJob))))
 		assert.Equal(t, predictFor, deadline.Sub(start))

@@ -119,7 +119,8 @@ func (r *request) judged() bool {
 
 func (r *request) forEngine(ctx context.Context, now time.Time) engine.Request {
 	req := engine.Request{
-		APIVersion: r.apiVersion(), Kind: r.Kind.Kind, Namespace: r.Namespace, User: r.UserInfo.Username, Now: now, Context: ctx,
+		APIVersion: r.apiVersion(), Kind: r.Kind.Kind, Namespace: r.Namespace, User: r.UserInfo.Username,
+		Now: now, Context: ctx, Deadline: now.Add(predictFor),
 		UserUID: r.UserInfo.UID, Groups: r.UserInfo.Groups, Extra: r.UserInfo.Extra,
 		Object: r.body[r.Object.start:r.Object.end],
 	}

@@ -47,8 +47,9 @@ type Request struct {
 	Extra   map[string]authenticationv1.ExtraValue
 	// Now decides which exceptions and overrides have expired.
 	Now time.Time
-	// Context, if set, gives the request a deadline. Past it, predictions are skipped; the policy is always checked.
-	Context context.Context
+	// Predictions are skipped once Context has ended or Deadline has passed, if they are set. The policy is always checked.
+	Context  context.Context
+	Deadline time.Time
 }
 
 // Mutate is the mutating webhook. A new object gets its defaults; an update only keeps its submitter.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,9 +76,12 @@ func TestCustomRulesFailClosed(t *testing.T) {
 func TestThePolicyIsCheckedPastTheDeadline(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	req := object(t, "RayCluster", oldWorker, workers(5))
-	req.Context = ctx
-	assert.Equal(t, "warning internal-error, error limit-workers", summary(newEngine(t, limited).Validate(req).Findings))
+	e, req := newEngine(t, limited), object(t, "RayCluster", oldWorker, workers(5))
+	abandoned, late := req, req
+	abandoned.Context, late.Deadline, req.Deadline = ctx, time.Now(), time.Now().Add(time.Hour)
+	assert.Equal(t, "warning internal-error, error limit-workers", summary(e.Validate(abandoned).Findings))
+	assert.Equal(t, "warning internal-error, error limit-workers", summary(e.Validate(late).Findings))
+	assert.Equal(t, "error version-worker-mismatch, error limit-workers", summary(e.Validate(req).Findings))
 }
 
 func TestImagesPastTheLimitAreNotWavedThrough(t *testing.T) {

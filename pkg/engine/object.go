@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	json "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -33,10 +34,11 @@ type object struct {
 	*workload.Workload
 	fault *workload.DecodeError
 
-	ctx     context.Context
-	subject verdict.Subject
-	store   *inventory.Store
-	user    authenticationv1.UserInfo
+	ctx      context.Context
+	deadline time.Time
+	subject  verdict.Subject
+	store    *inventory.Store
+	user     authenticationv1.UserInfo
 	// undecided holds the overrides that the subject's policy lacks only because the namespace is not in view.
 	undecided []*policy.Override
 	// excepted collects what exceptions have lifted.
@@ -51,11 +53,8 @@ type object struct {
 }
 
 func (e Engine) read(req Request, data []byte) *object {
-	o := &object{ctx: req.Context, store: e.Store, update: req.Old != nil}
+	o := &object{ctx: req.Context, deadline: req.Deadline, store: e.Store, update: req.Old != nil}
 	o.user = authenticationv1.UserInfo{Username: req.User, UID: req.UserUID, Groups: req.Groups, Extra: req.Extra}
-	if o.ctx == nil {
-		o.ctx = context.Background()
-	}
 	if workload.Known(req.APIVersion, req.Kind) {
 		var err error
 		if o.Workload, err = workload.Decode(req.APIVersion, req.Kind, data); errors.As(err, &o.fault) {
@@ -173,9 +172,13 @@ func (o *object) check() ([]check.Finding, bool) {
 		return append(decodeFindings(o.fault), rules.RunPolicy(o.facts())...), false
 	}
 	obj := o.facts()
-	raw, complete := rules.Run(o.ctx, obj)
+	raw, complete := rules.Run(obj, o.late)
 	o.rayUnknown = obj.RayUnknown()
 	return append(raw, decodeFindings(o.fault)...), complete
+}
+
+func (o *object) late() bool {
+	return o.ctx != nil && o.ctx.Err() != nil || !o.deadline.IsZero() && time.Until(o.deadline) <= 0
 }
 
 func (o *object) facts() *facts.Object {

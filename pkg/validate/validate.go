@@ -3,8 +3,6 @@
 package validate
 
 import (
-	"context"
-
 	"raygate.io/raygate/internal/check"
 	"raygate.io/raygate/internal/facts"
 	"raygate.io/raygate/internal/rules"
@@ -71,9 +69,9 @@ type Input struct {
 
 // Run returns the findings of every rule that is on, with the policy's severities.
 func Run(in Input) []finding.Finding {
-	raw, _ := rules.Run(context.Background(), facts.Of(in.Workload, facts.Inputs{
+	raw, _ := rules.Run(facts.Of(in.Workload, facts.Inputs{
 		Policy: in.Policy, State: (*state.Store)(in.Store).Snapshot(), QueueSource: in.Injected, Update: in.Update,
-	}))
+	}), func() bool { return false })
 	if in.Stored {
 		return verdict.Latent(raw, in.Policy)
 	}
