@@ -95,7 +95,9 @@ func (r *Reporter) IfUnreadable(field finding.Path, kind *state.Descriptor) {
 
 // SortByField puts the rule's findings so far in the order of their fields, for rules that range over maps.
 func (r *Reporter) SortByField() {
-	slices.SortStableFunc(r.findings[r.start:], func(a, b Finding) int { return cmp.Compare(a.Field, b.Field) })
+	if own := r.findings[r.start:]; len(own) > 1 {
+		slices.SortStableFunc(own, func(a, b Finding) int { return cmp.Compare(a.Field, b.Field) })
+	}
 }
 
 // Nearest returns the known name that the user probably meant, or "". A rule gets only so many answers.

@@ -13,6 +13,9 @@ import (
 // Ray returns the Ray version that the cluster runs: its images', else its rayVersion.
 func (o *Object) Ray() rayversion.Version { return o.ray }
 
+// DeclaredRay returns the Ray version that rayVersion states, which is all that KubeRay knows of it.
+func (o *Object) DeclaredRay() rayversion.Version { return o.declared }
+
 // RayIsNewer reports whether the cluster's Ray is newer than any that the rules were checked against.
 func (o *Object) RayIsNewer() bool { return platform.NewestCheckedRay.Before(o.ray) }
 

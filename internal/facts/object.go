@@ -50,6 +50,7 @@ type Object struct {
 
 	pods       []workload.Pod
 	ray        rayversion.Version
+	declared   rayversion.Version
 	platform   *platform.Platform
 	hasKueue   bool
 	unmanaged  string
@@ -93,6 +94,9 @@ func Of(w *workload.Workload, in Inputs) *Object {
 	if wrapped, _ := in.State.Wrapped(w); o.hasKueue && o.unmanaged == "" && !wrapped {
 		o.queueLabel = w.Passed.Labels[kueue.QueueLabel]
 	}
+	if w.Cluster != nil {
+		o.declared = rayversion.Parse(w.Cluster.RayVersion)
+	}
 	if !w.OwnsCluster() {
 		// A selector wins over a cluster spec.
 		o.pods = o.pods[len(w.Groups()):]
@@ -101,11 +105,11 @@ func Of(w *workload.Workload, in Inputs) *Object {
 		}
 	} else if _, image := o.ReferenceImage(); image.Hinted {
 		// Rules deny by this version, which a hint must not bring about.
-		o.ray = rayversion.Parse(w.Cluster.RayVersion)
+		o.ray = o.declared
 	} else if image.Guessed {
-		o.ray = cmp.Or(rayversion.Parse(w.Cluster.RayVersion), image.Ray)
+		o.ray = cmp.Or(o.declared, image.Ray)
 	} else {
-		o.ray = cmp.Or(image.Ray, rayversion.Parse(w.Cluster.RayVersion))
+		o.ray = cmp.Or(image.Ray, o.declared)
 	}
 	return o
 }

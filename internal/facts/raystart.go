@@ -3,7 +3,6 @@ package facts
 import (
 	"regexp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -116,7 +115,7 @@ func readOption(key, written string, mode StartMode, budget *shell.Budget) (Opti
 		p.Bare = true
 	case shell.Plain(written):
 		p.Value, p.Known = written, true
-	case kubeletVariable.MatchString(written):
+	case strings.Contains(written, "$(") && kubeletVariable.MatchString(written):
 	case mode == ThroughShell && budget.Allows(written):
 		p.readShell()
 	}
@@ -138,8 +137,10 @@ func (p *Option) readShell() {
 
 // Option returns an option, and whether it is set.
 func (s *Start) Option(key string) (Option, bool) {
-	if i, found := sort.Find(len(s.Options), func(i int) int { return strings.Compare(key, s.Options[i].Key) }); found {
-		return s.Options[i], true
+	for i := range s.Options {
+		if s.Options[i].Key == key {
+			return s.Options[i], true
+		}
 	}
 	return Option{}, false
 }

@@ -11,7 +11,8 @@ import (
 // Entries yields a map's entries by key.
 func Entries[K cmp.Ordered, V any](m map[K]V) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		if len(m) == 0 {
+		if len(m) < 2 {
+			maps.All(m)(yield)
 			return
 		}
 		keys := slices.AppendSeq(make([]K, 0, len(m)), maps.Keys(m))

@@ -37,7 +37,10 @@ func ParseSemantic(text string) Version {
 func cut(text string) (Version, string) {
 	numbers, count := [3]int{0, 0, -1}, 0
 	for rest := text; count < len(numbers); count++ {
-		after := strings.TrimLeft(rest, "0123456789")
+		after := strings.TrimLeftFunc(rest, func(r rune) bool { return r >= '0' && r <= '9' })
+		if after == rest {
+			break
+		}
 		number, err := strconv.Atoi(rest[:len(rest)-len(after)])
 		if err != nil {
 			break

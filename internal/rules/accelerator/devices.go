@@ -42,6 +42,9 @@ func hasDevices(obj *facts.Object) bool {
 	return obj.OwnsCluster() && slices.ContainsFunc(obj.Groups(), func(g workload.Group) bool { return len(devicesOf(g)) > 0 })
 }
 
+// hasAccelerators also counts the TPUs that are only requested, or that another container has.
+func hasAccelerators(obj *facts.Object) bool { return hasDevices(obj) || hasTPUs(obj) }
+
 // vendorGPU matches the names under which device plugins offer a GPU or a share of one, such as nvidia.com/gpu.shared,
 // aliyun.com/gpu-mem, gpu.intel.com/i915 and nvidia.com/a100. NVIDIA's network devices share its domain.
 var vendorGPU = regexp.MustCompile(`/.*(gpu|vcuda)|^gpu\.intel\.com/(i915|xe)$|^nvidia\.com/(mig-|[a-z]{1,3}\d|tesla|rtx)`)

@@ -12,7 +12,7 @@ import (
 var examples embed.FS
 
 // Family lists the rules in the order in which their findings are shown.
-var Family = check.Family{Examples: examples, Rules: []check.Rule{
+var Family = check.Family{Applies: hasAccelerators, Examples: examples, Rules: []check.Rule{
 	acceleratorUnseenByAutoscaler,
 	acceleratorMiscounted,
 	acceleratorVisibleDevices,

@@ -13,7 +13,6 @@ import (
 	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/internal/quantity"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 )
 
 // KubeRay takes the first container to be Ray, whatever it is called.
@@ -87,12 +86,12 @@ var containerReadOnlyRoot = check.Rule{
 	Summary:  "With a read-only root filesystem, Ray needs a volume at /tmp.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		temp := obj.TempDir()
 		for _, s := range obj.Starts() {
 			ray := s.Ray()
 			if ray == nil || ray.SecurityContext == nil || !ptr.Deref(ray.SecurityContext.ReadOnlyRootFilesystem, false) {
 				continue
 			}
+			temp := obj.TempDir()
 			if m, byKubeRay := obj.TempMount(s.Group, temp.Path); temp.Path == "" || byKubeRay || m.VolumeMount != nil || s.Mode == facts.ParamsUnused {
 				continue
 			}
@@ -112,7 +111,7 @@ var containerProbeNeedsWget = check.Rule{
 	Summary:  "Below rayVersion 2.53, or without one, KubeRay's probes need wget in the image.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		recent := rayversion.Parse(obj.Cluster.RayVersion).AtLeast(platform.RayUnifiedHealthCheck)
+		recent := obj.DeclaredRay().AtLeast(platform.RayUnifiedHealthCheck)
 		for _, g := range obj.Groups() {
 			// Where the lock has read the files, image-program-missing knows.
 			if image := obj.Image(g.Image()); strings.Contains(image.Tag, "slim") && (image.Locked == nil || image.Locked.Files == nil) &&

@@ -11,7 +11,6 @@ import (
 	"raygate.io/raygate/internal/imagelock"
 	"raygate.io/raygate/internal/platform"
 	"raygate.io/raygate/pkg/finding"
-	"raygate.io/raygate/pkg/rayversion"
 	"raygate.io/raygate/pkg/workload"
 )
 
@@ -113,7 +112,7 @@ var imageProgramMissing = check.Rule{
 // callsWget says what in a group's Ray container needs wget, or is empty.
 func callsWget(obj *facts.Object, g workload.Group) string {
 	ray, hasHTTP := g.Ray(), obj.Platform().Has(platform.HTTPProbes)
-	overHTTP := hasHTTP && rayversion.Parse(obj.Cluster.RayVersion).AtLeast(platform.RayUnifiedHealthCheck)
+	overHTTP := hasHTTP && obj.DeclaredRay().AtLeast(platform.RayUnifiedHealthCheck)
 	switch {
 	case !overHTTP && (ray.LivenessProbe == nil || ray.ReadinessProbe == nil):
 		return "which KubeRay's probes run, so the pods never turn ready"

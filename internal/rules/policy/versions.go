@@ -14,6 +14,9 @@ var versionNotAllowed = check.Rule{
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
 		allowed := obj.Policy().Ray.Versions
+		if !allowed.Set() {
+			return
+		}
 		for _, g := range obj.Groups() {
 			switch image := obj.Image(g.Image()); {
 			case image.Ray.Known() && !allowed.Allows(image.Ray):

@@ -99,6 +99,9 @@ var portsDuplicate = check.Rule{
 }
 
 func (c serviceCheck) duplicatePorts() {
+	if c.own == nil && len(c.obj.Cluster.Head().Ray().Ports) == 0 {
+		return
+	}
 	numbers := fieldcheck.Seen[fieldcheck.Port]{}
 	names := fieldcheck.Seen[string]{}
 	derived, uses := c.usedPorts()

@@ -56,7 +56,10 @@ func sharedMemory(g workload.Group) resource.Quantity {
 	ray := g.Ray()
 	mount := slices.IndexFunc(ray.VolumeMounts, isSharedMemory)
 	if mount < 0 {
-		return workload.Overlay(ray.Resources.Requests, ray.Resources.Limits)[corev1.ResourceMemory]
+		if limit, set := ray.Resources.Limits[corev1.ResourceMemory]; set {
+			return limit
+		}
+		return ray.Resources.Requests[corev1.ResourceMemory]
 	}
 	for _, volume := range g.Template.Spec.Volumes {
 		if volume.Name == ray.VolumeMounts[mount].Name && volume.EmptyDir != nil && volume.EmptyDir.SizeLimit != nil {

@@ -53,13 +53,13 @@ func rayVersionDiffers(obj *facts.Object) bool {
 		return false
 	}
 	_, image := obj.ReferenceImage()
-	return rayversion.Parse(obj.Cluster.RayVersion).Differs(image.Ray)
+	return obj.DeclaredRay().Differs(image.Ray)
 }
 
 // effectOfRayVersion says what KubeRay does by rayVersion that the images cannot bear, or is empty.
 func effectOfRayVersion(obj *facts.Object) (effect string, depends *platform.Capability) {
 	_, image := obj.ReferenceImage()
-	declared := rayversion.Parse(obj.Cluster.RayVersion)
+	declared := obj.DeclaredRay()
 	overstates := func(since rayversion.Version) bool { return declared.AtLeast(since) && image.Ray.Before(since) }
 	if overstates(platform.RayUnifiedHealthCheck) && obj.Platform().Has(platform.HTTPProbes) && slices.ContainsFunc(obj.Groups(), func(g workload.Group) bool {
 		return g.Ray() != nil && (g.Ray().LivenessProbe == nil || g.Ray().ReadinessProbe == nil)

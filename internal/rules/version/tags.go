@@ -81,7 +81,7 @@ func checkPythonPatches(obj *facts.Object, report *check.Reporter) {
 	head := obj.Image(obj.Cluster.Head().Image())
 	for _, g := range obj.Cluster.Workers() {
 		image := obj.Image(g.Image())
-		if image.Python != head.Python || !rayversion.Parse(image.FullPython).Differs(rayversion.Parse(head.FullPython)) {
+		if image.FullPython == head.FullPython || image.Python != head.Python || !rayversion.Parse(image.FullPython).Differs(rayversion.Parse(head.FullPython)) {
 			continue
 		}
 		if level, _ := g.Env("RAY_DEFAULT_PYTHON_VERSION_MATCH_LEVEL"); level == nil {

@@ -77,13 +77,14 @@ var versionPythonMismatch = check.Rule{
 				WarnIf(image.Python == "" || reference.Python == "" || image.Hinted || altered(g, image) || altered(first, reference))
 		}
 		for _, g := range obj.Groups() {
-			switch image := obj.Image(g.Image()); {
-			case python(image) == "":
+			image := obj.Image(g.Image())
+			switch runs, wanted := python(image), python(reference); {
+			case runs == "":
 			case image.Hinted:
 				hinted = append(hinted, g)
-			case python(reference) == "" || reference.Python == "" && python(image) == python(reference) && image.Python != "":
+			case wanted == "" || reference.Python == "" && runs == wanted && image.Python != "":
 				first, reference = g, image
-			case python(image) == python(reference):
+			case runs == wanted:
 			case image.Python != "" && reference.Python != "" || !image.Ray.Differs(reference.Ray):
 				mismatch(g, image)
 			}
@@ -140,7 +141,7 @@ var versionFeatureTooNew = check.Rule{
 	KubeRayErrors: []string{"RayVersion was not specified", "RayVersion format is invalid", "minimum Ray version is", "is unset or invalid", "requires Ray version", "should be Never or unset when using autoscaler V2"},
 	Applies:       facts.HasClusterSpec,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		declared := rayversion.Parse(obj.Cluster.RayVersion)
+		declared := obj.DeclaredRay()
 		agreed := agreedVersion(obj)
 		eachVersionedFeature(obj, func(field finding.Path, feature string, since rayversion.Version) {
 			if declared.AtLeast(since) {
