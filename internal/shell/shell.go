@@ -47,13 +47,13 @@ func (a Arguments) Single() (Word, bool) {
 
 // Split reads text as the arguments of a command.
 func Split(text string) Arguments {
-	if plain(text) {
-		var args Arguments
-		for field := range strings.FieldsSeq(text) {
-			args.Words = append(args.Words, Word{Text: field})
-		}
-		return args
+	if words, ok := literalWords(text); ok {
+		return Arguments{Words: words}
 	}
+	return parseArguments(text)
+}
+
+func parseArguments(text string) Arguments {
 	file, fault := parse("command " + text)
 	if file == nil {
 		return Arguments{Fault: fault, Unjudged: fault == ""}
@@ -92,21 +92,6 @@ func Split(text string) Arguments {
 func Fault(script string) string {
 	_, fault := parse(script)
 	return fault
-}
-
-// Plain reports whether bash takes text as one word, unchanged.
-func Plain(text string) bool {
-	return plain(text) && !strings.Contains(text, " ")
-}
-
-func plain(text string) bool {
-	for i := range len(text) {
-		c := text[i]
-		if (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9') && strings.IndexByte(" -_./:=,+@%", c) < 0 {
-			return false
-		}
-	}
-	return true
 }
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.Variant(syntax.LangBash)) }}
