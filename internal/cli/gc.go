@@ -10,6 +10,8 @@ import (
 // pacing says how far the heap may grow between collections: by half of what is live, plus the headroom.
 type pacing struct {
 	headroom uint64
+	// floor is the memory that a small heap may always use. It keeps the limit steady, where the live heap is not.
+	floor uint64
 	// burst is the memory up to which a heap of over largeHeap may grow three times as far. Collections would
 	// otherwise take a third of the time for the largest objects.
 	burst uint64
@@ -33,7 +35,7 @@ func (p pacing) limit(live, beside uint64) uint64 {
 	if live > largeHeap {
 		return max(limit, min(limit+live, p.burst))
 	}
-	return limit
+	return max(limit, p.floor)
 }
 
 // followLiveHeap runs again after each collection.

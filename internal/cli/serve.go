@@ -22,7 +22,7 @@ import (
 
 // The headroom leaves hundreds of requests between collections, and the process within 64 MiB resident, over half
 // of which is the binary's own pages. The burst leaves it within 256 MiB.
-var servePacing = pacing{headroom: 12 << 20, burst: 170 << 20}
+var servePacing = pacing{headroom: 10 << 20, floor: 25 << 20, burst: 170 << 20}
 
 type serveFlags struct {
 	server.Options
