@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // Plain reports whether bash takes text as one word, unchanged.
 func Plain(text string) bool { return !strings.ContainsFunc(text, special) }
@@ -9,7 +12,7 @@ func special(c rune) bool {
 	return (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9') && !strings.ContainsRune("-_./:=,+@%", c)
 }
 
-// literalWords spares the parser the commonest text: plain words and quotes, with nothing to expand or escape.
+// literalWords spares the parser the commonest text: plain words and quotes, with nothing to expand.
 func literalWords(text string) (words []Word, ok bool) {
 	var word *Word
 	for rest := text; rest != ""; {
@@ -40,10 +43,13 @@ func literalWords(text string) (words []Word, ok bool) {
 // maxQuotedLength bounds the copying of a word's parts.
 const maxQuotedLength = 1 << 10
 
-// cutQuoted takes printable ASCII in quotes from the start of a text, unless bash would change it.
+// cutQuoted takes printable ASCII in quotes from the start of a text. The only escape that it knows is \".
 func cutQuoted(text string) (inner, rest string, ok bool) {
-	quote := text[:1]
-	inner, rest, ok = strings.Cut(text[1:], quote)
-	literal := quote == "'" || quote == `"` && !strings.ContainsAny(inner, "$`\\")
-	return inner, rest, ok && literal && !strings.ContainsFunc(inner, func(c rune) bool { return c < ' ' || c > '~' })
+	if text[0] == '\'' {
+		inner, rest, ok = strings.Cut(text[1:], "'")
+	} else if quoted, err := strconv.QuotedPrefix(text); err == nil && text[0] == '"' {
+		inner, rest = strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`), text[len(quoted):]
+		ok = !strings.ContainsAny(inner, "$`\\")
+	}
+	return inner, rest, ok && !strings.ContainsFunc(inner, func(c rune) bool { return c < ' ' || c > '~' })
 }

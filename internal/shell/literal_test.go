@@ -10,7 +10,7 @@ import (
 
 func TestLiteralWordsAreThoseOfTheParser(t *testing.T) {
 	random, quoted := rand.New(rand.NewPCG(1, 2)), 0
-	pieces := []string{"a", "B=1", "-", " ", " ", "'", "'", `"`, `"`, `\`, "$", "`", "{a,b}", "#", "!", "~", "*", "&&", "\t", "\r\n", "\x00", "é", "š", "\xff"}
+	pieces := []string{"a", "B=1", "-", " ", " ", "'", "'", `"`, `"`, `\`, `\"`, "$", "`", "{a,b}", "#", "!", "~", "*", "&&", "\t", "\r\n", "\x00", "é", "š", "\xff"}
 	for range 30_000 {
 		text := ""
 		for range random.IntN(9) {
