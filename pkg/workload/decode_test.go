@@ -25,3 +25,13 @@ func TestTimesAreReadAsKubernetesReadsThem(t *testing.T) {
 		assert.Equal(t, want, *w.Meta, value)
 	}
 }
+
+func BenchmarkDecodeMetadata(b *testing.B) {
+	data := []byte(`{"metadata":{"name":"a","creationTimestamp":"2030-01-01T00:00:00Z","managedFields":[{"manager":"kubectl","time":"2030-01-01T00:00:00Z"}]}}`)
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Decode("ray.io/v1", RayCluster, data); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
