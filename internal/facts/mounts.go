@@ -29,6 +29,9 @@ func Within(file, folder string) bool {
 
 // MountOver returns the innermost of a container's mounts that holds a path.
 func MountOver(pod *corev1.PodSpec, mounts []corev1.VolumeMount, file string) (m Mount, found bool) {
+	if len(mounts) == 0 {
+		return m, false
+	}
 	file, at := path.Clean(file), ""
 	for i := range mounts {
 		if folder := path.Clean(mounts[i].MountPath); len(folder) > len(at) && Within(file, folder) {

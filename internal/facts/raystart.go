@@ -3,6 +3,7 @@ package facts
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -137,10 +138,8 @@ func (p *Option) readShell() {
 
 // Option returns an option, and whether it is set.
 func (s *Start) Option(key string) (Option, bool) {
-	for i := range s.Options {
-		if s.Options[i].Key == key {
-			return s.Options[i], true
-		}
+	if i, found := sort.Find(len(s.Options), func(i int) int { return strings.Compare(key, s.Options[i].Key) }); found {
+		return s.Options[i], true
 	}
 	return Option{}, false
 }

@@ -57,6 +57,7 @@ var All = func() []check.Rule {
 }()
 
 var (
+	checks    = only(func(rule *check.Rule) bool { return rule.Check != nil })
 	ofPolicy  = only(func(rule *check.Rule) bool { return rule.Policy })
 	defaulted = only(func(rule *check.Rule) bool { return rule.Defaulted })
 )
@@ -113,7 +114,7 @@ func Run(obj *facts.Object, late func() bool) (findings []check.Finding, complet
 		}
 	}
 	ofCustom, complete := runAll(obj, custom(obj)), true
-	for _, family := range Families {
+	for _, family := range checks {
 		rules := family.For(obj)
 		if complete && len(rules) > 0 && late() {
 			complete = false

@@ -200,10 +200,12 @@ func write(w http.ResponseWriter, req *request, answer *reply) {
 		http.Error(w, "raygate: encoding the answer: "+err.Error(), http.StatusInternalServerError)
 		return
 	}
-	w.Header().Set("Content-Type", jsonType)
+	// The API server reads no date, which would be formatted anew for each answer.
+	header := w.Header()
+	header["Content-Type"], header["Date"] = []string{jsonType}, nil
 	if answer.early {
 		// Only so is the answer whole before the handler returns.
-		w.Header().Set("Content-Length", strconv.Itoa(len(data)))
+		header.Set("Content-Length", strconv.Itoa(len(data)))
 	}
 	_, _ = w.Write(data) // If the caller has gone, nobody is left to tell.
 }

@@ -86,12 +86,12 @@ var containerReadOnlyRoot = check.Rule{
 	Summary:  "With a read-only root filesystem, Ray needs a volume at /tmp.",
 	Applies:  facts.OwnsCluster,
 	Check: func(obj *facts.Object, report *check.Reporter) {
+		temp := obj.TempDir()
 		for _, s := range obj.Starts() {
 			ray := s.Ray()
 			if ray == nil || ray.SecurityContext == nil || !ptr.Deref(ray.SecurityContext.ReadOnlyRootFilesystem, false) {
 				continue
 			}
-			temp := obj.TempDir()
 			if m, byKubeRay := obj.TempMount(s.Group, temp.Path); temp.Path == "" || byKubeRay || m.VolumeMount != nil || s.Mode == facts.ParamsUnused {
 				continue
 			}

@@ -141,15 +141,17 @@ var versionFeatureTooNew = check.Rule{
 	KubeRayErrors: []string{"RayVersion was not specified", "RayVersion format is invalid", "minimum Ray version is", "is unset or invalid", "requires Ray version", "should be Never or unset when using autoscaler V2"},
 	Applies:       facts.HasClusterSpec,
 	Check: func(obj *facts.Object, report *check.Reporter) {
-		declared := obj.DeclaredRay()
-		agreed := agreedVersion(obj)
+		declared, agreed := obj.DeclaredRay(), rayversion.Version{}
+		if obj.Cluster.RayVersion == "" {
+			agreed = agreedVersion(obj)
+		}
 		eachVersionedFeature(obj, func(field finding.Path, feature string, since rayversion.Version) {
 			if declared.AtLeast(since) {
 				return
 			}
 			n := report.At(field, "%s needs rayVersion %s or later, but it is %s, so KubeRay refuses the spec", feature, since, check.Quote(obj.Cluster.RayVersion)).
 				Fix("run Ray %s or later, and say so in rayVersion", since)
-			if obj.Cluster.RayVersion == "" && agreed.AtLeast(since) {
+			if agreed.AtLeast(since) {
 				n.Edit = &finding.Edit{Field: obj.Cluster.Path.Child("rayVersion"), Value: agreed.String()}
 			}
 		})
