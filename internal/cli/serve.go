@@ -20,7 +20,7 @@ import (
 	"raygate.io/raygate/internal/state"
 )
 
-// The headroom leaves hundreds of requests between collections, and the process within 64 MiB resident, over half
+// The headroom and the floor leave hundreds of requests between collections, and the process within 64 MiB resident, over half
 // of which is the binary's own pages. The burst leaves it within 256 MiB.
 var servePacing = pacing{headroom: 10 << 20, floor: 25 << 20, burst: 170 << 20}
 
