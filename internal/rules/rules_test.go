@@ -72,7 +72,7 @@ func TestRulesLeaveTheObjectAsItIs(t *testing.T) {
 }
 
 func TestRulesLeaveTheProcessFeatureGatesAlone(t *testing.T) {
-	eachExample(t, func(t *testing.T, read func() *facts.Object) { rules.Run(read(), never) })
+	eachExample(t, func(_ *testing.T, read func() *facts.Object) { rules.Run(read(), never) })
 	for gate, spec := range feature.DefaultMutableFeatureGate.GetAll() {
 		assert.Equal(t, spec.Default, feature.DefaultFeatureGate.Enabled(gate), gate)
 	}

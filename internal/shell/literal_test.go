@@ -17,7 +17,8 @@ func TestLiteralWordsAreThoseOfTheParser(t *testing.T) {
 			text += pieces[random.IntN(len(pieces))]
 		}
 		if words, ok := literalWords(text); ok {
-			require.Equal(t, parseArguments(text), Arguments{Words: words}, "%q", text)
+			want, got := parseArguments(text), Arguments{Words: words}
+			require.Equal(t, want, got, "%q", text)
 			if len(words) > 0 && words[0].Quoted {
 				quoted++
 			}
