@@ -75,25 +75,11 @@ func (c *Chunk) Mentions(words ...string) bool {
 			return true
 		}
 	}
-	for _, rest, found := bytes.Cut(c.Raw, backslash); found; _, rest, found = bytes.Cut(rest, backslash) {
-		if spellsLetter(rest) {
-			return true
-		}
-	}
-	return false
+	// These escapes can spell a letter.
+	return bytes.IndexByte(c.Raw, '\\') >= 0 && letterEscape().Match(c.Raw)
 }
 
-var backslash = []byte(`\`)
-
-// spellsLetter reports whether what follows a backslash can stand for an ASCII letter.
-func spellsLetter(escape []byte) bool {
-	for _, start := range []string{"x", "u00", "U000000"} {
-		if digits, ok := bytes.CutPrefix(escape, []byte(start)); ok {
-			return len(digits) > 0 && digits[0] >= '4' && digits[0] <= '7'
-		}
-	}
-	return false
-}
+var letterEscape = lazyRegexp(`\\(x|u00|U000000)[4-7]`)
 
 // Parse reads the chunk. In a file that was only found, what has nothing to do with Ray is never a Fault.
 func (c *Chunk) Parse() *Document {
