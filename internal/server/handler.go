@@ -28,7 +28,7 @@ const (
 // time to answer within the timeout that the API server sends.
 func patience(r *http.Request) (waitFor, readFor time.Duration) {
 	timeout := defaultTimeout
-	// A webhook's URL may have no query of its own.
+	// The API server refuses a webhook's URL that has a query, so its timeout is the only parameter.
 	if text, sent := strings.CutPrefix(r.URL.RawQuery, "timeout="); sent {
 		if stated, err := time.ParseDuration(text); err == nil && stated > 0 {
 			timeout = min(timeout, stated)
@@ -203,9 +203,6 @@ func write(w http.ResponseWriter, req *request, answer *reply) {
 	// The API server reads no date, which would be formatted anew for each answer.
 	header := w.Header()
 	header["Content-Type"], header["Date"] = []string{jsonType}, nil
-	if answer.early {
-		// Only so is the answer whole before the handler returns.
-		header.Set("Content-Length", strconv.Itoa(len(data)))
-	}
+	header.Set("Content-Length", strconv.Itoa(len(data)))
 	_, _ = w.Write(data) // If the caller has gone, nobody is left to tell.
 }
