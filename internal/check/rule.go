@@ -63,13 +63,13 @@ func (r *Reporter) Run(rule *Rule, obj *facts.Object) {
 		return
 	}
 	r.rule, r.obj, r.start, r.suggestions = rule, obj, len(r.findings), 0
-	finished := false
 	defer func() {
-		if !finished {
-			r.InternalError("", "rule %s failed and was skipped: %s", rule.ID, finding.Quote(fmt.Sprint(recover())))
+		cause := recover()
+		if cause != nil {
+			r.InternalError("", "rule %s failed and was skipped: %s", rule.ID, finding.Quote(fmt.Sprint(cause)))
 		}
 		// Past its limit, a rule's new findings could hide behind those that a stored object has.
-		if rule.Policy && (!finished || r.Full()) {
+		if rule.Policy && (cause != nil || r.Full()) {
 			r.start = len(r.findings)
 			r.At("", "raygate could not check all of the object against the policy").Fix("make the object smaller or simpler").Unchecked = true
 		}
@@ -80,7 +80,6 @@ func (r *Reporter) Run(rule *Rule, obj *facts.Object) {
 			r.findings[i].holdAgainst(obj.Platform(), rule)
 		}
 	}
-	finished = true
 }
 
 // needed passes over the rules that are off. One that knows an error of KubeRay's runs all the same, since its

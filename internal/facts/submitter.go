@@ -40,8 +40,11 @@ func (o *Object) Expansion(word shell.Word) string {
 	if word.Runs {
 		return "a command in backticks or $( )"
 	}
+	if len(word.Variables) == 0 {
+		return ""
+	}
+	submitter := o.SubmitterContainer()
 	for _, name := range word.Variables {
-		submitter := o.SubmitterContainer()
 		given := slices.Contains([]string{utils.RAY_DASHBOARD_ADDRESS, utils.RAY_JOB_SUBMISSION_ID, "HOME"}, name) ||
 			slices.ContainsFunc(submitter.Env[:min(len(submitter.Env), MaxSearched)], func(env corev1.EnvVar) bool { return env.Name == name })
 		if !given && len(submitter.EnvFrom) == 0 {

@@ -46,7 +46,7 @@ func runInOrder(obj *facts.Object, order []int) map[string][]check.Finding {
 		family := rules.Families[slices.IndexFunc(rules.Families, func(f check.Family) bool {
 			return slices.ContainsFunc(f.Rules, func(r check.Rule) bool { return r.ID == rules.All[i].ID })
 		})]
-		if family.Applies == nil || family.Applies(obj) {
+		if family.For(obj) != nil {
 			var report check.Reporter
 			report.Run(&rules.All[i], obj)
 			found[rules.All[i].ID] = report.Take()

@@ -20,13 +20,15 @@ var ignoreUnknownRule = check.Rule{
 func KnowingEachOther(all []check.Family) []check.Family {
 	const annotation = "raygate.io/ignore"
 	var builtIn []string
+	var own *check.Rule
 	for _, family := range all {
-		for _, rule := range family.Rules {
-			builtIn = append(builtIn, rule.ID)
+		for i, rule := range family.Rules {
+			if builtIn = append(builtIn, rule.ID); rule.ID == ignoreUnknownRule.ID {
+				own = &family.Rules[i]
+			}
 		}
 	}
-	own := slices.IndexFunc(Family.Rules, func(rule check.Rule) bool { return rule.ID == ignoreUnknownRule.ID })
-	Family.Rules[own].Check = func(obj *facts.Object, report *check.Reporter) {
+	own.Check = func(obj *facts.Object, report *check.Reporter) {
 		listed := obj.Meta.Annotations[annotation]
 		if listed == "" {
 			return

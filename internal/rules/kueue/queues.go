@@ -64,19 +64,18 @@ var kueueQueueMissing = check.Rule{
 	Summary:  "The LocalQueue, or its ClusterQueue, does not exist.",
 	Applies:  facts.Queued,
 	Check: func(obj *facts.Object, report *check.Reporter) {
+		field := queuePath(obj)
 		for _, kind := range []*state.Descriptor{state.LocalQueues.Descriptor, state.ClusterQueues.Descriptor, state.ResourceFlavors.Descriptor} {
-			if obj.State().Fault(kind) != nil {
-				report.IfUnreadable(queuePath(obj), kind)
-			}
+			report.IfUnreadable(field, kind)
 		}
 		local := localQueue(obj)
 		if local == nil {
 			if facts.QueuesInView(obj) && kueue.ValidQueueName(obj.QueueLabel()) {
-				report.UnderQueue(queuePath(obj), "there is no LocalQueue %s in namespace %s, so the object stays suspended", check.Quote(obj.QueueLabel()), check.Quote(obj.Meta.Namespace)).
+				report.UnderQueue(field, "there is no LocalQueue %s in namespace %s, so the object stays suspended", check.Quote(obj.QueueLabel()), check.Quote(obj.Meta.Namespace)).
 					Fix("name one of the namespace's LocalQueues%s, or create this one", queueNames(obj))
 			}
 		} else if queue, known := state.ClusterQueues.Get(obj.State(), "", local.ClusterQueue); known && queue == nil {
-			report.UnderQueue(queuePath(obj), "LocalQueue %s points to ClusterQueue %s, which does not exist, so the object stays suspended", check.Quote(obj.QueueLabel()), check.Quote(local.ClusterQueue)).
+			report.UnderQueue(field, "LocalQueue %s points to ClusterQueue %s, which does not exist, so the object stays suspended", check.Quote(obj.QueueLabel()), check.Quote(local.ClusterQueue)).
 				Fix("use another queue, or create the ClusterQueue")
 		}
 	},
